@@ -1,0 +1,136 @@
+"""The life of one hook process: read stdin, answer by the deadline, exit 0."""
+
+import _thread
+import posix
+import sys
+import time
+
+# The command that installers register, followed by the arguments: PACKAGES HOME EVENT.
+# `-c` rather than a script, because Python exits 2 on a missing script, and exit 2 discards the
+# user's prompt. Installed commands keep this form for good.
+BOOT = "import sys;sys.path.append(sys.argv[1]);import remora_hooks.{harness} as h;h.main()"
+
+DEADLINE_SECONDS = 1.8
+ACCEPT_SECONDS = 0.4
+ANSWER_SECONDS = 1.5
+MAX_INPUT_BYTES = 32 << 20
+MAX_FIELD_CHARACTERS = 4096
+UNANSWERED_EVENTS = ("stop", "session-end")
+
+
+def run(harness: str, *, fields: tuple[str, ...], variables: tuple[str, ...], tool_prefix: str) -> None:
+    """Handle the event named on the command line. Never returns.
+
+    `fields` of the input and environment `variables` go into the ticket, so they must name only
+    ids, paths and times. `tool_prefix` is what the harness puts before our MCP tools' names.
+    """
+    try:
+        home = _variable("REMORA_HOME")
+        if not home.startswith("/"):
+            home = sys.argv[2]
+        event = sys.argv[3]
+        _thread.start_new_thread(_leave_at_deadline, (home, harness, event))
+        try:
+            raw = _read_input()
+            if _variable("REMORA_OFF") not in ("", "0"):
+                return
+            if event != "pre-tool-use":
+                _relay(home, harness, event, raw, fields, variables)
+            elif b"viking:" in raw:
+                from remora_hooks import guard
+
+                _print(guard.answer(raw, tool_prefix))
+        except Exception as error:
+            _report(home, harness, f"the {event} hook failed: {error}")
+    finally:
+        posix._exit(0)
+
+
+def _relay(
+    home: str, harness: str, event: str, raw: bytes, fields: tuple[str, ...], variables: tuple[str, ...]
+) -> None:
+    from remora_hooks import relay, spool, wire
+
+    try:
+        payload = wire.read_object(raw)
+    except ValueError as error:
+        raise ValueError(f"its input was refused, as {error}") from None
+    ticket: dict[str, object] = {
+        "harness": harness,
+        "event": event,
+        "at": time.time_ns() // 1_000_000,
+        "payload": {name: payload[name] for name in fields if _is_short_text(payload.get(name))},
+        "env": {name: value for name in ("HOME", *variables) if (value := _variable(name))},
+    }
+    if isinstance(reply := payload.get("last_assistant_message"), str):
+        ticket["reply_length"] = len(reply.strip())
+    if _variable("REMORA_PROBE"):
+        ticket["probe"] = True
+    else:
+        try:
+            spool.write_ticket(home, wire.write(ticket).encode())
+        except OSError as error:
+            ticket["unsaved"] = error.strerror or "unknown cause"
+
+    header = wire.write({"operation": "event", "build": relay.build_stamp(), "ticket": ticket}).encode()
+    wait = 0 if event in UNANSWERED_EVENTS else ANSWER_SECONDS
+    try:
+        answer = relay.ask(home, header + b"\n" + raw, ACCEPT_SECONDS, wait)
+    except relay.Unanswered:
+        _report(home, harness, f"the worker did not answer the {event} hook in time")
+        answer = None
+    if answer is not None:
+        _print(answer)
+        return
+    try:
+        _print(_handle_here(home, ticket, payload))
+    finally:
+        relay.start_worker(home)
+
+
+def _handle_here(home: str, ticket: dict[str, object], payload: dict[str, object]) -> bytes:
+    import site
+
+    site.main()
+    from remora.events import handle_without_worker
+
+    return handle_without_worker(home, ticket, payload)
+
+
+def _variable(name: str) -> str:
+    return posix.environ.get(name.encode(), b"").decode("utf-8", "surrogateescape")
+
+
+def _is_short_text(value: object) -> bool:
+    return isinstance(value, str) and len(value) <= MAX_FIELD_CHARACTERS
+
+
+def _read_input() -> bytes:
+    chunks, size = [], 0
+    # Input past the limit is still drained, so that the harness's write does not fail.
+    while chunk := posix.read(0, 1 << 16):
+        size += len(chunk)
+        if size <= MAX_INPUT_BYTES:
+            chunks.append(chunk)
+    if size > MAX_INPUT_BYTES:
+        raise ValueError(f"its input is over the limit of {MAX_INPUT_BYTES >> 20} MiB")
+    return b"".join(chunks)
+
+
+def _print(output: bytes) -> None:
+    while output:
+        output = output[posix.write(1, output) :]
+
+
+def _report(home: str, harness: str, cause: str) -> None:
+    from remora_hooks import spool
+
+    spool.write_problem(home, f"{harness}.hook", cause)
+
+
+def _leave_at_deadline(home: str, harness: str, event: str) -> None:
+    time.sleep(DEADLINE_SECONDS)
+    try:
+        _report(home, harness, f"the {event} hook gave up after {DEADLINE_SECONDS} s")
+    finally:
+        posix._exit(0)
