@@ -1,0 +1,17 @@
+import click
+
+from remora.cli import output
+from remora.config.loading import user_settings
+from remora.home import Home
+from remora.recall import model
+
+
+@click.group("model", epilog="Example: remora model download")
+def command() -> None:
+    """Manage the embedding model."""
+
+
+@command.command(epilog="Example: remora model download")
+def download() -> None:
+    """Download the configured embedding model."""
+    output.say(f"The model is in {model.download(user_settings(Home.find()).embedding)}")

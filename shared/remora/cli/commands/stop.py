@@ -1,0 +1,11 @@
+import click
+
+from remora.cli import output
+from remora.home import Home
+from remora.worker import client
+
+
+@click.command("stop", epilog="Example: remora stop")
+def command() -> None:
+    """End the worker. The next hook starts a new one, and nothing queued is lost."""
+    output.say("The worker has stopped." if client.stop(Home.find()) else "No worker was running.")

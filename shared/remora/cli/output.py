@@ -1,0 +1,47 @@
+"""Print data as JSON or for a person. Stored text never reaches the terminal as control codes."""
+
+import dataclasses
+import json
+import re
+from collections.abc import Iterable, Sequence
+
+import click
+
+CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def printable(text: str) -> str:
+    return CONTROL.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def say(text: str = "") -> None:
+    click.echo(printable(text))
+
+
+def error(text: str) -> None:
+    click.echo(f"remora: {printable(' '.join(text.splitlines()))}", err=True)
+
+
+def as_json(data: object) -> None:
+    text = json.dumps(data, default=dataclasses.asdict, ensure_ascii=False, indent=2)
+    click.echo(CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text).encode())
+
+
+def entry(heading: str, body: str) -> None:
+    """A heading line with stored text below it."""
+    click.secho(printable(heading), dim=True)
+    say(f"{body}\n")
+
+
+def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    grid = Table(*(Column(header, overflow="fold") for header in headers), box=None, pad_edge=False)
+    for row in rows:
+        grid.add_row(*(Text(printable("" if cell is None else str(cell))) for cell in row))
+    console = Console()
+    (console if console.is_terminal else Console(width=10_000)).print(grid)

@@ -1,0 +1,30 @@
+"""Whether the config files load, and what they allow here."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from remora.config.loading import PROJECT_FILE
+from remora.diagnostics import Check
+from remora.journal import projects
+from remora.repository import Place
+from remora.runtime import Runtime
+
+ORDER = 10
+
+
+def status(runtime: Runtime, place: Place) -> dict[str, Any]:
+    policy = runtime.policy(place)
+    project: dict[str, Any] = {"id": projects.identify(runtime.db, place), "folder": str(place.root)}
+    project |= {"remote": place.remote, "privacy": policy.mode, "capture": policy.capture, "recall": policy.recall}
+    if policy.mode != "on":
+        project["set_by"] = (
+            PROJECT_FILE if policy.project_mode == policy.mode else f"[privacy] in {runtime.home.config}"
+        )
+    return {"home": str(runtime.home.root), "project": project}
+
+
+def checks(runtime: Runtime, place: Place) -> Iterator[Check]:
+    policy = runtime.policy(place)
+    yield Check("config", "ok", f"valid; this project is {policy.mode}")
+    if not policy.redact:
+        yield Check("redaction", "warning", "privacy.redact is false, so keys and passwords are stored as typed")

@@ -1,0 +1,79 @@
+"""Erase messages, notes and sessions for good."""
+
+from collections.abc import Sequence
+from sqlite3 import Connection
+from typing import NamedTuple
+
+from remora import addresses, clock
+from remora.errors import RemoraError
+from remora.journal import changes, index, messages, notes, sessions, tombstones
+from remora.journal.database import transaction
+from remora.notes import workspace
+from remora.runtime import Runtime
+
+
+class Target(NamedTuple):
+    kind: str  # message, note or session
+    id: str
+
+
+def resolve(db: Connection, name: str) -> Target:
+    """What an id or an address stands for."""
+    id_ = name
+    if parts := addresses.split(name):
+        note = notes.at_path(db, "/".join(parts))
+        id_ = note.id if note else parts[1]
+    for kind, get in (("message", messages.get), ("note", notes.get), ("session", sessions.get)):
+        if get(db, id_):
+            return Target(kind, id_)
+    raise RemoraError(f"there is no message, note or session {name!r}; `remora search` shows ids")
+
+
+def forget(runtime: Runtime, names: Sequence[str]) -> list[Target]:
+    """Erase all of them, or none if one is unknown."""
+    workspace.refresh(runtime)
+    with transaction(runtime.db):
+        targets = list(dict.fromkeys(resolve(runtime.db, name) for name in names))
+        for target in targets:
+            erase(runtime, target.id)
+    scrub(runtime.db)
+    return targets
+
+
+def erase(runtime: Runtime, id_: str, origin: changes.Origin | None = None) -> None:
+    """Erase whatever has this id, and keep it from coming back. Call it in a transaction, then `scrub`."""
+    db = runtime.db
+    if session := sessions.get(db, id_):
+        for (message_id,) in db.execute("SELECT id FROM messages WHERE session = ?", (id_,)).fetchall():
+            _erase_message(db, message_id, session, origin)
+        db.execute("DELETE FROM sessions WHERE id = ?", (id_,))
+        tombstones.black_out(db, id_, 0, clock.now(), "forgotten")
+        changes.record(db, "erasure", id_, session.project, id_, origin)
+    elif (message := messages.get(db, id_)) and (session := sessions.get(db, message.session)):
+        _erase_message(db, id_, session, origin)
+    else:
+        note = notes.get(db, id_)
+        if note:
+            index.remove(db, id_)
+            db.execute("DELETE FROM notes WHERE id = ?", (id_,))
+            (runtime.home.root / note.path).unlink(missing_ok=True)
+        tombstones.bury(db, [id_], "forgotten")
+        changes.record(db, "erasure", id_, note.project if note else None, origin=origin)
+
+
+def scrub(db: Connection) -> None:
+    """Remove the traces that deleted rows leave in the index and the write-ahead log."""
+    with transaction(db):
+        index.scrub(db)
+    db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def _erase_message(db: Connection, id_: str, session: sessions.Session, origin: changes.Origin | None) -> None:
+    query = "SELECT id FROM actions WHERE message = (SELECT number FROM messages WHERE id = ?)"
+    actions = [action_id for (action_id,) in db.execute(query, (id_,))]
+    # The title may repeat the message.
+    tombstones.bury(db, [id_, f"title:{session.id}", *actions], "forgotten")
+    sessions.set_title(db, session.id, None)
+    index.remove(db, id_)
+    db.execute("DELETE FROM messages WHERE id = ?", (id_,))
+    changes.record(db, "erasure", id_, session.project, session.id, origin)

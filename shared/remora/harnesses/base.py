@@ -1,0 +1,128 @@
+"""What every harness module provides, and the pieces that they share."""
+
+import json
+import sqlite3
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
+
+from remora import clock
+from remora.journal.actions import Action
+from remora.journal.messages import Message
+from remora.tickets import Ticket
+
+State = dict[str, Any]
+
+EVENT_NAMES = {"session-start": "SessionStart", "user-prompt-submit": "UserPromptSubmit"}
+TARGET_INPUTS = ("file_path", "filePath", "notebook_path", "command", "cmd", "path", "pattern", "url")
+
+
+class Whereabouts(NamedTuple):
+    """The session that an event is about."""
+
+    session: str  # the harness's own id
+    folder: str
+    source: dict[str, str]  # where the transcript is, in the harness module's own terms
+
+
+@dataclass
+class Reading:
+    """A stretch of a transcript. It is stored in one transaction, with the state to go on from."""
+
+    state: State
+    messages: list[Message] = field(default_factory=list)
+    actions: list[Action] = field(default_factory=list)
+    failed_actions: list[str] = field(default_factory=list)
+    title: str | None = None
+    folder: str | None = None  # where the session began, if the transcript says
+    scripted: bool = False
+    complete_since: int | None = None  # stored messages from this time on that it lacks were reverted
+    settled: tuple[str, ...] = ()  # provisional messages with these id prefixes that it lacks never were
+    awaiting_reply: bool = False  # the turn's last reply is not on disk yet
+
+
+class Harness(Protocol):
+    TITLE: str
+    SHORT_NAME: str  # two letters, for session names on a backend
+    SIGNALS_END: bool  # whether it has an event for the end of a session
+    STARTS_WITH_PROMPT: bool  # whether the start-of-session context has to ride on a prompt
+    LAST_RESORT_TEXT: Mapping[str, str]  # by event, the input field to keep in case the transcript fails
+
+    def whereabouts(self, ticket: Ticket) -> Whereabouts | None:
+        """None if the event is not about a conversation of the user's."""
+
+    def prompt(self, whereabouts: Whereabouts, payload: Mapping[str, Any]) -> str | None:
+        """What a person typed; None if the prompt is the harness's own."""
+
+    def fits(self, context: str) -> bool:
+        """Whether the harness passes this much context on whole."""
+
+    def output(self, event: str, context: str, notice: str) -> bytes:
+        """The hook's stdout. `notice` is for the user, where the harness can show one."""
+
+    def read(self, source: Mapping[str, str], state: State, ticket: Ticket | None) -> Iterator[Reading]:
+        """Read on from `state`, which is empty at first. Yields nothing if there is no transcript."""
+
+
+def context_output(event: str, context: str, notice: str) -> bytes:
+    """The output form that Claude Code introduced and the others follow."""
+    output: dict[str, object] = {}
+    if context and event in EVENT_NAMES:
+        output["hookSpecificOutput"] = {"hookEventName": EVENT_NAMES[event], "additionalContext": context}
+    if notice:
+        output["systemMessage"] = notice
+    return json.dumps(output, ensure_ascii=False).encode("utf-8", "replace") if output else b""
+
+
+def utf16_length(text: str) -> int:
+    return len(text.encode("utf-16-le", "replace")) // 2
+
+
+def text_of(content: object) -> str:
+    """The text of a string, or of a list of content blocks."""
+    if isinstance(content, list):
+        return "\n".join(
+            block["text"]
+            for block in content
+            if isinstance(block, dict)
+            and block.get("type") == "text"
+            and isinstance(block.get("text"), str)
+            and not (block.get("synthetic") or block.get("ignored"))
+        )
+    return content if isinstance(content, str) else ""
+
+
+def string(value: object) -> str | None:
+    return value if isinstance(value, str) and value else None
+
+
+def moment(timestamp: object, default: int) -> int:
+    try:
+        return clock.from_iso(str(timestamp))
+    except ValueError:
+        return default
+
+
+def action(action_id: str, tool: object, arguments: object, at: int, failed: bool = False) -> Action:
+    inputs = arguments if isinstance(arguments, dict) else {}
+    target = next((inputs[name] for name in TARGET_INPUTS if string(inputs.get(name))), "")
+    return Action(action_id, str(tool), target, at, failed)
+
+
+def count_unknown(state: State, kind: object) -> None:
+    """Note a record that was skipped, so that `remora doctor` can show a change of format."""
+    counts = state.setdefault("unknown", {})
+    name = kind if isinstance(kind, str) and len(kind) <= 40 and len(counts) < 20 else "other"
+    counts[name] = counts.get(name, 0) + 1
+
+
+@contextmanager
+def their_database(path: Path, wait_seconds: float = 2.0) -> Iterator[sqlite3.Connection]:
+    """One consistent, read-only view. `immutable` would miss the rows that are still in the WAL."""
+    uri = f"{path.absolute().as_uri()}?mode=ro"
+    with closing(sqlite3.connect(uri, uri=True, timeout=wait_seconds, isolation_level=None)) as db:
+        db.text_factory = lambda raw: raw.decode("utf-8", "replace")
+        db.execute("BEGIN")
+        yield db

@@ -1,0 +1,23 @@
+"""Put together the context for one event."""
+
+from remora.notes import workspace
+from remora.recall.items import Item, Recalled, pack, render
+from remora.recall.situation import Situation
+from remora.runtime import Runtime
+
+
+def inject(runtime: Runtime, situation: Situation, *, prompt: str | None, starting: bool) -> Recalled:
+    """What a session is given at its start, with a prompt, or both at once."""
+    workspace.refresh(runtime)
+    policy, shown = situation.policy, situation.view.shown
+    items: list[Item] = []
+    if starting:
+        from remora.recall.start import start_items
+
+        unseen = (item for item in start_items(runtime, situation) if item.key not in shown)
+        items = pack(unseen, policy.start_tokens, situation.fits)
+    if prompt:
+        from remora.recall.prompt import prompt_items
+
+        items = pack(prompt_items(runtime, situation, prompt), policy.max_tokens, situation.fits, before=items)
+    return Recalled(render(items), items)

@@ -1,0 +1,46 @@
+"""Who is asking: the project, the session, and what they may be given."""
+
+import os
+import sqlite3
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from remora.errors import RemoraError
+from remora.journal import cursors, projects, sessions
+from remora.privacy.policy import Policy
+from remora.recall import view
+from remora.recall.view import View
+from remora.repository import Place, locate
+from remora.runtime import Runtime
+
+
+@dataclass
+class Situation:
+    place: Place
+    policy: Policy
+    session: str  # empty outside a session
+    harness: str | None
+    view: View
+    fits: Callable[[str], bool]  # whether the harness takes this much context
+
+    def project(self, runtime: Runtime) -> str:
+        known = sessions.get(runtime.db, self.session)
+        return known.project if known else projects.identify(runtime.db, self.place)
+
+
+def situate(
+    runtime: Runtime,
+    folder: str | os.PathLike[str],
+    session: str = "",
+    harness: str | None = None,
+    *,
+    fits: Callable[[str], bool] = lambda _: True,
+) -> Situation:
+    """A session stays in the folder where it began, wherever its agent has gone since."""
+    try:
+        cursor = cursors.get(runtime.db, session) if session else None
+    except (RemoraError, sqlite3.Error):
+        cursor = None  # what does not need the journal can still be done
+    place = locate(cursor.folder if cursor else folder)
+    seen = view.load(runtime.home, session) if session else View()
+    return Situation(place, runtime.policy(place), session, harness, seen, fits)

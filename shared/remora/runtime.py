@@ -1,0 +1,68 @@
+"""One caller's access to a home: its settings and its journal."""
+
+import sqlite3
+import threading
+from collections.abc import Callable
+from typing import Any, Self, TypeVar
+
+from remora.config.loading import user_settings
+from remora.config.settings import Settings
+from remora.home import Home
+from remora.journal import database
+from remora.privacy.policy import Policy, policy_for
+from remora.repository import Place
+
+T = TypeVar("T")
+
+
+class Residents:
+    """What the worker keeps warm for all its threads, such as the embedding model."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._objects: dict[Callable[[], Any], Any] = {}
+
+    def get(self, factory: Callable[[], T]) -> T:
+        """The one object that `factory` makes. The factory must be quick."""
+        with self._lock:
+            if factory not in self._objects:
+                self._objects[factory] = factory()
+            resident: T = self._objects[factory]
+            return resident
+
+
+class Runtime:
+    """Use it from one thread at a time. Only the worker has `residents`."""
+
+    def __init__(self, home: Home, *, writable: bool = True, residents: Residents | None = None) -> None:
+        self.home = home
+        self.writable = writable
+        self.residents = residents
+        self._db: sqlite3.Connection | None = None
+
+    @property
+    def settings(self) -> Settings:
+        """Current settings: a change to the file shows at the next use."""
+        return user_settings(self.home)
+
+    @property
+    def db(self) -> sqlite3.Connection:
+        if self._db is None:
+            open_database = database.open_journal if self.writable else database.open_read_only
+            self._db = open_database(self.home.journal)
+        return self._db
+
+    def policy(self, place: Place) -> Policy:
+        return policy_for(self.home, self.settings, place)
+
+    def close(self) -> None:
+        """Let go of the journal; the next use opens it again."""
+        if self._db is not None:
+            self._db.close()
+            self._db = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

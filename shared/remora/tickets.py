@@ -1,0 +1,47 @@
+"""Tickets: what hooks leave on disk so that the worker can capture later."""
+
+import json
+import os
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from remora.home import Home
+from remora_hooks import spool
+
+
+@dataclass(frozen=True)
+class Ticket:
+    harness: str
+    event: str  # session-start, user-prompt-submit, stop, pre-compact or session-end
+    at: int
+    payload: dict[str, str] = field(default_factory=dict)  # ids and paths from the hook's input
+    env: dict[str, str] = field(default_factory=dict)  # where the harness keeps its files
+    reply_length: int | None = None
+    text: str = ""  # only after the privacy gate, and only for a harness that may lose it
+    probe: bool = False  # sent by `remora doctor`; it leaves no trace
+    unsaved: str = ""  # why the hook could not write it
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "Ticket":
+        """Keys of a later release are ignored."""
+        return cls(**{key: value for key, value in data.items() if key in cls.__dataclass_fields__})
+
+    @property
+    def is_compaction(self) -> bool:
+        return self.event == "pre-compact" or self.payload.get("source") == "compact"
+
+
+def write(home: Home, ticket: Ticket) -> None:
+    spool.write_ticket(str(home.root), json.dumps(asdict(ticket)).encode())
+
+
+def read(path: Path) -> Ticket:
+    return Ticket.from_json(json.loads(path.read_bytes()))
+
+
+def waiting(home: Home) -> list[Path]:
+    """Oldest first."""
+    folder = home.root / "tickets"
+    names = os.listdir(folder) if folder.is_dir() else []
+    return [folder / name for name in sorted(names) if name.endswith(".json")]

@@ -1,0 +1,50 @@
+"""The OS lock that makes a process the home's one worker."""
+
+import contextlib
+import os
+import signal
+from pathlib import Path
+
+from filelock import BaseFileLock, FileLock, Timeout
+
+from remora.home import Home
+
+
+def named(home: Home, name: str) -> BaseFileLock:
+    return FileLock(home.folder("run") / f"{name}.lock", mode=0o600, thread_local=False)
+
+
+def take(lock: BaseFileLock, wait_seconds: float = 0) -> bool:
+    try:
+        lock.acquire(timeout=wait_seconds, poll_interval=0.02)
+    except Timeout:
+        return False
+    return True
+
+
+def sign(home: Home) -> None:
+    """Say who holds the worker's lock."""
+    with contextlib.suppress(OSError):
+        _signature_file(home).unlink(missing_ok=True)
+        _signature_file(home).write_text(f"{os.getpid()} {_process_space()}")
+
+
+def unsign(home: Home) -> None:
+    _signature_file(home).unlink(missing_ok=True)
+
+
+def kill_holder(home: Home) -> None:
+    """End a worker that holds the lock and does not answer. The journal's transactions make it safe."""
+    with contextlib.suppress(OSError):
+        pid, _, space = _signature_file(home).read_text().partition(" ")
+        # In a container that shares this home, the same number is another process.
+        if space == _process_space():
+            os.kill(int(pid), signal.SIGKILL)
+
+
+def _signature_file(home: Home) -> Path:
+    return home.root / "run" / "worker.pid"
+
+
+def _process_space() -> str:
+    return f"{os.uname().nodename} {os.path.realpath('/proc/self/ns/pid').rpartition('/')[2]}"

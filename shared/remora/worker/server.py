@@ -1,0 +1,208 @@
+"""The worker's socket: take requests until there is no reason to stay."""
+
+import contextlib
+import json
+import logging
+import os
+import queue
+import select
+import shutil
+import signal
+import socket
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from remora import events, health, logs
+from remora.config.loading import user_settings
+from remora.config.settings import Settings
+from remora.errors import RemoraError, explain
+from remora.home import Home
+from remora.runtime import Residents, Runtime
+from remora.tickets import Ticket
+from remora.worker import operations
+from remora.worker.lanes import Lanes
+from remora_hooks import relay, wire
+
+REQUEST_SECONDS = 5.0
+# How long a worker that a program started waits for that program, even with `idle_seconds = 0`.
+CALLER_SECONDS = 2.0
+PARTING_SECONDS = 2.0
+
+log = logging.getLogger(__name__)
+
+
+class Server:
+    def __init__(self, home: Home, *, for_caller: bool) -> None:
+        self.home = home
+        self.build = relay.build_stamp()
+        self.residents = Residents()
+        self.lanes = Lanes(home, self.residents, on_settled=self._ring)
+        self.runtimes: queue.LifoQueue[Runtime] = queue.LifoQueue()
+        self.requests: set[threading.Thread] = set()
+        self.last_request = time.monotonic()
+        self.least_idle_seconds = CALLER_SECONDS if for_caller else 0.0
+        self.settings: Settings | None = None
+        self.served_hooks = self.released = self.stopping = False
+        self.bell, self.bell_rope = socket.socketpair()
+        self.bell_rope.setblocking(False)
+
+    def run(self) -> None:
+        # A hook should not wait the default 5 ms each time that it needs the interpreter back.
+        sys.setswitchinterval(0.0005)
+        signal.signal(signal.SIGTERM, lambda *_: self._stop())
+        self._current_settings()
+        log.info("worker %d started", os.getpid())
+        with self._listening() as listener:
+            self.lanes.start()
+            while not self.stopping and (wait := self._patience(listening=listener is not None)) != 0:
+                ready, _, _ = select.select([self.bell, *filter(None, [listener])], [], [], wait)
+                if self.bell in ready:
+                    self.bell.recv(4096)
+                if listener is not None and listener in ready:
+                    request = threading.Thread(target=self._serve, args=(listener.accept()[0],), daemon=True)
+                    self.requests.add(request)
+                    request.start()
+        for request in list(self.requests):
+            request.join(PARTING_SECONDS)
+        log.info("worker %d left", os.getpid())
+
+    @contextlib.contextmanager
+    def _listening(self) -> Iterator[socket.socket | None]:
+        """The socket lives in a short folder, since its path is limited to about 100 bytes."""
+        link = self.home.root / relay.SOCKET_LINK
+        with contextlib.suppress(OSError):
+            left_behind = link.readlink()
+            link.unlink()
+            left_behind.unlink()
+            left_behind.parent.rmdir()
+        with contextlib.ExitStack() as cleanup:
+            listener: socket.socket | None
+            try:
+                folder = tempfile.mkdtemp(prefix="remora-", dir="/tmp")
+                cleanup.callback(shutil.rmtree, folder, ignore_errors=True)
+                listener = cleanup.enter_context(socket.socket(socket.AF_UNIX))
+                listener.bind(f"{folder}/socket")
+                listener.listen(128)
+                link.symlink_to(Path(folder, "socket"))
+                cleanup.callback(link.unlink, missing_ok=True)
+                health.succeeded(self.home, "worker")
+            except OSError as error:
+                health.failed(self.home, "worker", f"no socket, so recall is by keyword: {explain(error)}")
+                listener = None
+            yield listener
+
+    def _patience(self, *, listening: bool) -> float | None:
+        """Seconds until it is time to leave; None while there is work, whose end rings the bell."""
+        idle_seconds = self._current_settings().worker.idle_seconds
+        if self.released or not listening:
+            idle_seconds = self.least_idle_seconds = 0
+        if not self.home.root.is_dir():
+            return 0
+        if self.requests or self.lanes.has_work(counting_waits=idle_seconds > 0):
+            return None
+        return max(self.last_request + max(idle_seconds, self.least_idle_seconds) - time.monotonic(), 0)
+
+    def _current_settings(self) -> Settings:
+        try:
+            settings = user_settings(self.home)
+        except (RemoraError, OSError):
+            settings = self.settings or Settings()  # whatever needs them reports the cause
+        if self.settings is None or settings.log != self.settings.log:
+            try:
+                logs.configure(self.home, settings.log)
+            except OSError as error:
+                health.failed(self.home, "log", error)
+        self.settings = settings
+        return settings
+
+    def _serve(self, connection: socket.socket) -> None:
+        try:
+            with connection, connection.makefile("rb") as stream:
+                connection.settimeout(REQUEST_SECONDS)
+                request, body = json.loads(stream.readline()), stream.read()
+                if request["operation"] != "stop" and self._is_superseded(request["build"]):
+                    self._stop()
+                elif request["operation"] == "event":
+                    self._serve_event(connection, Ticket.from_json(request["ticket"]), body)
+                else:
+                    connection.sendall(relay.ACCEPTED)
+                    connection.sendall(json.dumps(self._reply(request)).encode())
+        except OSError:
+            log.debug("a caller hung up")
+        except Exception:
+            log.exception("a request failed")
+        finally:
+            self.last_request = time.monotonic()
+            self.requests.discard(threading.current_thread())
+            self._ring()
+
+    def _serve_event(self, connection: socket.socket, ticket: Ticket, body: bytes) -> None:
+        self.served_hooks, self.released = True, False
+        self.lanes.answering(+1)
+        try:
+            connection.sendall(relay.ACCEPTED)
+            with self._runtime() as runtime:
+                output = events.handle(runtime, ticket, wire.read_object(body))
+            if output:
+                connection.sendall(output)
+            connection.shutdown(socket.SHUT_WR)
+        finally:
+            self.lanes.wake(only_first=True)
+            self.lanes.answering(-1)
+
+    def _reply(self, request: dict[str, Any]) -> dict[str, Any]:
+        try:
+            return {"result": self._result(request)}
+        except Exception as error:
+            if not isinstance(error, RemoraError):
+                log.exception("%s failed", request["operation"])
+            return {"error": explain(error)}
+
+    def _result(self, request: dict[str, Any]) -> object:
+        match request["operation"]:
+            case "call":
+                with self._runtime() as runtime:
+                    return operations.find(request["function"])(runtime, **request["arguments"])
+            case "flush":
+                return self.lanes.flush(request["timeout"])
+            case "wake":
+                self.lanes.wake()
+            case "release":
+                self.released = not self.served_hooks
+            case "stop":
+                self._stop()
+        return {"pid": os.getpid()}
+
+    @contextlib.contextmanager
+    def _runtime(self) -> Iterator[Runtime]:
+        try:
+            runtime = self.runtimes.get_nowait()
+        except queue.Empty:
+            runtime = Runtime(self.home, residents=self.residents)
+        try:
+            yield runtime
+        finally:
+            # A burst of hooks must not leave a connection, with its page cache, for each.
+            if self.runtimes.qsize() < 2:
+                self.runtimes.put(runtime)
+            else:
+                runtime.close()
+
+    def _is_superseded(self, callers_build: int) -> bool:
+        try:
+            return callers_build > self.build or relay.build_stamp() != self.build
+        except OSError:  # uninstalled
+            return True
+
+    def _stop(self) -> None:
+        self.stopping = True
+        self._ring()
+
+    def _ring(self) -> None:
+        with contextlib.suppress(BlockingIOError):
+            self.bell_rope.send(b".")
