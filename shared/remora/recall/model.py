@@ -10,6 +10,11 @@ from remora.errors import RemoraError
 FILES = ("onnx/model_quantized.onnx", "tokenizer.json")
 
 
+def identity(settings: EmbeddingSettings) -> str | None:
+    """Vectors can be compared only if they were made under the same identity."""
+    return None if settings.provider == "off" else f"{settings.provider}:{settings.model}"
+
+
 def folder(settings: EmbeddingSettings) -> Path:
     """Models belong to the installation, so all homes share them."""
     if settings.model.startswith(("/", "~")):

@@ -1,44 +1,14 @@
 """Search messages and notes by keyword and by meaning."""
 
-from dataclasses import dataclass
-
 from remora import addresses
 from remora.journal import messages, notes, projects, sessions
+from remora.recall.candidates import Filter as Filter
+from remora.recall.candidates import Hit as Hit
 from remora.runtime import Runtime
 from remora.terms import terms
 
 CANDIDATES = 200
 MAX_TERMS = 64
-
-
-@dataclass(frozen=True)
-class Filter:
-    project: str  # the asker's project
-    all_projects: bool = False  # also the other projects whose text may leave them
-    session: str | None = None
-    harness: str | None = None
-    since: int | None = None
-    until: int | None = None
-    kind: str | None = None  # message or note
-    tags: tuple[str, ...] = ()  # notes that have all of these
-    scope: str | None = None  # notes of this scope
-
-
-@dataclass
-class Hit:
-    id: str
-    uri: str
-    kind: str  # message or note
-    content: str
-    created_at: int
-    project: str | None
-    role: str  # a message's role, or a note's type
-    session: str | None = None
-    harness: str | None = None
-    author: str | None = None
-    revision: str = ""
-    score: float = 0.0
-    similarity: float = 0.0
 
 
 def search(runtime: Runtime, query: str, within: Filter, limit: int, *, patient: bool = True) -> list[Hit]:

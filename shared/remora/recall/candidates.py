@@ -1,0 +1,61 @@
+"""What is asked for and what is found. The journal and a backend offer candidates in one form, ranked together."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Filter:
+    project: str  # the asker's project
+    all_projects: bool = False  # also the other projects whose text may leave them
+    session: str | None = None
+    harness: str | None = None
+    since: int | None = None
+    until: int | None = None
+    kind: str | None = None  # message or note
+    tags: tuple[str, ...] = ()  # notes that have all of these
+    scope: str | None = None  # notes of this scope
+
+
+@dataclass(slots=True)
+class Hit:
+    id: str
+    uri: str
+    kind: str  # message or note
+    content: str
+    created_at: int
+    project: str | None
+    role: str  # a message's role, or a note's type
+    session: str | None = None
+    harness: str | None = None
+    author: str | None = None
+    revision: str = ""
+    score: float = 0.0
+    similarity: float = 0.0
+    importance: float | None = None
+    verified: bool = False
+    scripted: bool = False
+    subfolder: str | None = None
+    labels: tuple[str, ...] = ()  # shown in place of the harness and the role
+
+
+@dataclass(slots=True)
+class Candidate:
+    hit: Hit
+    # The cosine with the query: of the best of its vectors, or by a server's own embedder. None if unknown.
+    similarity: float | None = None
+    previous: str | None = None  # the id of the message before it in its session
+
+
+@dataclass(frozen=True)
+class Statistics:
+    """How common the query's terms are where the candidates came from."""
+
+    documents: int = 0
+    frequencies: Mapping[str, int] = field(default_factory=dict)  # the documents that hold each term
+
+
+@dataclass(frozen=True)
+class Found:
+    candidates: Sequence[Candidate] = ()
+    statistics: Statistics = Statistics()
