@@ -1,0 +1,114 @@
+"""A throwaway home, timed processes, and made-up coding talk."""
+
+import itertools
+import json
+import os
+import random
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import remora_hooks
+from remora import Memory
+from remora.home import Home
+from remora.worker import client
+from remora_hooks.hook import BOOT
+
+BASELINE = [sys.executable, "-I", "-S", "-c", "pass"]
+PACKAGES = str(Path(remora_hooks.__file__).parents[1])
+
+
+@dataclass
+class Stage:
+    root: Path
+    home: Home
+    project: Path
+    env: dict[str, str]
+
+    def memory(self) -> Memory:
+        return Memory(self.project, home=self.home.root)
+
+    def flush(self) -> None:
+        """Leaves the worker warm."""
+        client.WorkerClient(self.home).flush(None)
+
+    def time(self, command: Sequence[str], stdin: bytes = b"") -> float:
+        """Seconds until the process has exited and closed its output, which is when a harness goes on."""
+        began = time.perf_counter()
+        subprocess.run(command, input=stdin, env=self.env, cwd=self.project, capture_output=True, check=True)
+        return time.perf_counter() - began
+
+    def time_hook(self, harness: str, event: str, **payload: object) -> float:
+        command = [*BASELINE[:-1], BOOT.format(harness=harness), PACKAGES, str(self.home.root), event]
+        return self.time(command, json.dumps({"cwd": str(self.project), **payload}).encode())
+
+    def against_baseline(
+        self, timed: Callable[[], float], runs: int, between: Callable[[], object] = lambda: time.sleep(0.02)
+    ) -> tuple[float, float]:
+        """The median and the p95 of `timed`, as multiples of the median of interleaved baseline runs."""
+        baseline, measured = [], []
+        for _ in range(runs):
+            between()
+            baseline.append(self.time(BASELINE))
+            between()
+            measured.append(timed())
+        unit = statistics.median(baseline)
+        return statistics.median(measured) / unit, statistics.quantiles(measured, n=20)[-1] / unit
+
+    def worker_status(self, field: str) -> int:
+        """A number from /proc/PID/status, such as VmHWM in kB."""
+        lines = Path(f"/proc/{client.running(self.home)}/status").read_text().splitlines()
+        return next(int(line.split()[1]) for line in lines if line.startswith(f"{field}:"))
+
+
+@contextmanager
+def stage(config: str = "") -> Iterator[Stage]:
+    with tempfile.TemporaryDirectory(prefix="remora-bench-") as folder:
+        root = Path(folder)
+        home, project = Home(root / "memory"), root / "shop"
+        home.root.mkdir(0o700)
+        home.config.write_text(config)
+        subprocess.run(["git", "init", "-q", "-b", "main", project], check=True)
+        try:
+            yield Stage(
+                root, home, project, {"HOME": folder, "REMORA_HOME": str(home.root), "PATH": os.environ["PATH"]}
+            )
+        finally:
+            client.stop(home)
+
+
+COMMON = "the a to of and in is it that we for on with this not be so now when but as from".split()  # noqa: SIM905
+TOPICS = (  # noqa: SIM905
+    "test file error function request cache build deploy config database query index user order retry "
+    "timeout queue worker schema migration token session branch commit server client log metric payment"
+).split()
+SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
+
+
+class Talk:
+    """Seeded sentences whose words follow Zipf's law, as real ones do."""
+
+    def __init__(self, seed: int = 0) -> None:
+        self.random = random.Random(seed)
+        rare = ["".join(self.random.choices(SYLLABLES, k=self.random.randint(2, 4))) for _ in range(20_000)]
+        self.words = [*COMMON, *TOPICS, *rare]
+        self.weights = list(itertools.accumulate(1 / rank for rank in range(2, len(self.words) + 2)))
+
+    def sentence(self, words: int) -> str:
+        return " ".join(self.random.choices(self.words, cum_weights=self.weights, k=words)).capitalize() + "."
+
+    def message(self, number: int) -> dict[str, str]:
+        role, sentences = ("assistant", self.random.randint(1, 3)) if number % 2 else ("user", 1)
+        return {"role": role, "content": " ".join(self.sentence(self.random.randint(5, 14)) for _ in range(sentences))}
+
+
+def report(headers: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    """A Markdown table, ready for the docs."""
+    for row in (headers, ["---"] * len(headers), *rows):
+        print("| " + " | ".join(f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in row) + " |")
