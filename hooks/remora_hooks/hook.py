@@ -14,7 +14,8 @@ DEADLINE_SECONDS = 1.8
 ACCEPT_SECONDS = 0.4
 ANSWER_SECONDS = 1.5
 MAX_INPUT_BYTES = 32 << 20
-MAX_FIELD_CHARACTERS = 4096
+MAX_PATH_BYTES = 4000
+MAX_NAME_BYTES = 255
 UNANSWERED_EVENTS = ("stop", "session-end")
 
 
@@ -55,11 +56,13 @@ def _relay(
         payload = wire.read_object(raw)
     except ValueError as error:
         raise ValueError(f"its input was refused, as {error}") from None
+    if not _is_usable("cwd", payload.get("cwd")):
+        payload["cwd"] = posix.getcwd()
     ticket: dict[str, object] = {
         "harness": harness,
         "event": event,
         "at": time.time_ns() // 1_000_000,
-        "payload": {name: payload[name] for name in fields if _is_short_text(payload.get(name))},
+        "payload": {name: payload[name] for name in fields if _is_usable(name, payload.get(name))},
         "env": {name: value for name in ("HOME", *variables) if (value := _variable(name))},
     }
     if isinstance(reply := payload.get("last_assistant_message"), str):
@@ -101,8 +104,15 @@ def _variable(name: str) -> str:
     return posix.environ.get(name.encode(), b"").decode("utf-8", "surrogateescape")
 
 
-def _is_short_text(value: object) -> bool:
-    return isinstance(value, str) and len(value) <= MAX_FIELD_CHARACTERS
+def _is_usable(name: str, value: object) -> bool:
+    """Whether a value can be an id or a path. One that cannot would leave its ticket stuck."""
+    if not isinstance(value, str) or not value or "\0" in value:
+        return False
+    raw = value.encode("utf-8", "replace")
+    if name.endswith(("_id", "Id")) and "/" in value:
+        return False
+    short = len(raw) <= MAX_PATH_BYTES and max(map(len, raw.split(b"/"))) <= MAX_NAME_BYTES
+    return short and raw.decode() == value
 
 
 def _read_input() -> bytes:

@@ -1,0 +1,112 @@
+import hashlib
+import random
+import re
+import string
+import uuid
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from remora.privacy.patterns import PATTERNS
+from remora.privacy.redaction import clean, redact
+
+ALPHABET = string.ascii_letters + string.digits
+
+
+@pytest.mark.parametrize("pattern", PATTERNS, ids=lambda pattern: pattern.name)
+def test_each_pattern_matches_its_sample(pattern):
+    before, _, after = pattern.sample.partition("§")
+    sample = before + after
+    match = re.search(pattern.regex, sample)
+    assert match.start("secret" if "secret" in match.re.groupindex else 0) == len(before)
+    redacted = redact(f"Try this:\n{sample}\nand tell me.")
+    assert after[:6] not in redacted
+    assert redacted.startswith(f"Try this:\n{before}[REDACTED ")
+    assert redacted.endswith("\nand tell me.")
+    assert redact(redacted) == redacted
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "OPENAI_API_KEY={}",
+        "export AWS_SECRET_ACCESS_KEY={}",
+        "aws_secret_access_key = {}",
+        '{{"client_secret": "{}", "a": 1}}',
+        '{{\\"apiKey\\": \\"{}\\"}}',
+        "password: {}",
+        "Password={};Server=db",
+        "my api key is {}.",
+        "the password for staging is {}",
+        "curl -H 'X-API-Key: {}' example.com",
+        "curl -H 'Authorization: Bearer {}'",
+        "https://example.com/v1?access_token={}&page=2",
+        "redis://:{}@cache:6379",
+        "mysql -u root -p{} shop",
+        "psql --password {}",
+        "//registry.example.com/:_authToken={}",
+        'const token: string = "{}"',
+        "<password>{}</password>",
+        "密码：{}",
+    ],
+)
+def test_secrets_as_people_paste_them(template):
+    rng = random.Random(template)
+    for length in (8, 20, 40):
+        secret = "x7" + "".join(rng.choices(ALPHABET, k=length))
+        assert secret[:6] not in redact(template.format(secret))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"commit {hashlib.sha1(b'a').hexdigest()} and sha256:{hashlib.sha256(b'a').hexdigest()}",
+        f"order {uuid.UUID(int=2**100 + 12345)}",
+        "token = get_token(user)",
+        "token = tokens[0]",
+        "token = self.token2",
+        "password = os.environ['DB_PASSWORD']",
+        'api_key = "env://MY_KEY"',
+        'API_KEY="${API_KEY}"',
+        'TOKEN_HEADER = "X-Token"',
+        'secret: "GITHUB_TOKEN"',
+        "def login(password: str, token: bytes32) -> None:",
+        "max_tokens=4096, token_count = 123456",
+        "connect(password=password, api_key=config.api_key)",
+        "The password is hashed with argon2id; the token is base64-encoded.",
+        "The token is expired, and the password is required.",
+        "Send a Bearer token in the Authorization: Bearer header",
+        "Authorization: Bearer $TOKEN",
+        "postgresql://shop@db:5432/shop and http://localhost:8080/a@b",
+        "ssh://git@example.com:22/acme/shop.git",
+        "postgres://user:${PASSWORD}@db/shop",
+        "pip install scikit-learn; use the task-runner-with-a-very-long-name or sk-learn-compatible-estimators",
+        'if line.startswith("-----BEGIN PRIVATE KEY-----"): parse_private_key_material(line)',
+        "mysql --port=3306 -p shop",
+    ],
+)
+def test_ordinary_text_passes_unchanged(text):
+    assert clean(text) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [
+        ("a <private>b\nc</private> d", "a  d"),
+        ("a <PRIVATE>b <private>c</private> d</Private> e", "a  e"),
+        ("a <private>never closed", "a "),
+        ("use the `<private>` tag", "use the `<private>` tag"),
+        ("a </private> b", "a </private> b"),
+        ("a<remora-memory>\nrecalled\n</remora-memory>b", "ab"),
+        ("the <remora-memory> tag", "the <remora-memory> tag"),
+        ("half an emoji \ud83d", "half an emoji ?"),
+    ],
+)
+def test_spans_are_removed_even_with_redaction_off(text, kept):
+    assert clean(text, secrets=False) == kept
+
+
+@given(st.text(), st.text(st.characters(exclude_characters="<")), st.text())
+def test_nothing_of_a_private_span_is_kept(before, hidden, after):
+    assert "§hidden§" not in clean(f"{before}<private>§hidden§{hidden}</private>{after}")

@@ -1,0 +1,85 @@
+import json
+import os
+import signal
+from concurrent.futures import ThreadPoolExecutor
+
+from remora import tickets
+from remora.worker import lock
+from remora_hooks import relay
+from tests.support.sandbox import Sandbox, wait_until
+from tests.support.transcripts import ClaudeSession
+
+
+def is_gone(sandbox):
+    held = lock.named(sandbox.home, "worker")
+    free = lock.take(held)
+    held.release()
+    return free
+
+
+def test_thirty_stops_at_once_start_one_worker(sandbox):
+    sessions = [ClaudeSession(sandbox) for _ in range(30)]
+    for session in sessions:
+        session.user("yes")
+    with ThreadPoolExecutor(10) as pool:
+        list(pool.map(lambda session: session.fire("stop"), sessions))
+    sandbox.flush()
+    assert [session["messages"] for session in sandbox.json("sessions")] == [1] * 30
+    assert (sandbox.home.root / "logs/remora.log").read_text().count("started") == 1
+
+
+def test_with_no_idle_time_it_drains_and_leaves(sandbox):
+    sandbox.configure(worker={"idle_seconds": 0})
+    session = ClaudeSession(sandbox)
+    for number in range(3):
+        session.turn(f"question {number}", f"answer {number}")
+    wait_until(lambda: not tickets.waiting(sandbox.home) and is_gone(sandbox))
+    assert len(sandbox.turns(session.name)) == 6
+    assert not (sandbox.home.root / relay.SOCKET_LINK).is_symlink()
+    sandbox.run("flush")
+
+
+def test_a_killed_worker_is_replaced_and_its_socket_removed(sandbox):
+    sandbox.flush()
+    socket = (sandbox.home.root / relay.SOCKET_LINK).readlink()
+    assert socket.parent.stat().st_mode & 0o777 == 0o700
+    os.kill(sandbox.worker_pid(), signal.SIGKILL)
+    session = ClaudeSession(sandbox)
+    session.turn("question", "answer")
+    wait_until(lambda: len(sandbox.turns(session.name)) == 2)
+    assert not socket.parent.exists()
+
+
+def test_it_gives_way_to_a_later_install(sandbox):
+    sandbox.flush()
+    request = json.dumps({"operation": "ping", "build": relay.build_stamp() + 1}).encode() + b"\n"
+    assert relay.ask(str(sandbox.home.root), request, 10, None) is None
+    wait_until(lambda: is_gone(sandbox))
+
+
+def test_a_program_leaves_no_worker_of_its_own_behind(sandbox):
+    with sandbox.memory() as memory:
+        memory.flush()
+    wait_until(lambda: is_gone(sandbox))
+
+
+def test_a_long_home_with_spaces_and_chinese(tmp_path):
+    sandbox = Sandbox(tmp_path / ("我的 文件 " * 12))
+    try:
+        session = ClaudeSession(sandbox)
+        session.turn("订单导出用分号。", "好的。")
+        sandbox.flush()
+        assert sandbox.worker_pid()
+        assert sandbox.turns(session.name)[0]["text"] == "订单导出用分号。"
+    finally:
+        sandbox.close()
+
+
+def test_the_log_can_be_moved_and_turned_off(sandbox):
+    sandbox.configure(log={"enabled": False})
+    sandbox.flush()
+    sandbox.run("stop")
+    assert not (sandbox.home.root / "logs").exists()
+    sandbox.configure(log={"enabled": True, "path": str(sandbox.root / "own.log")})
+    sandbox.flush()
+    assert "started" in (sandbox.root / "own.log").read_text()
