@@ -126,9 +126,9 @@ class Memory:
 
     def remember(self, text: str, *, type: str = "note", scope: Scope = "project") -> StoredNote:
         """Write a Markdown note at once."""
-        from remora.notes import workspace
+        from remora.notes import editing
 
-        note = workspace.add(self._runtime, self._place, text, type=type, scope=scope)
+        note = editing.add(self._runtime, editing.project_for(self._runtime, self._place), text, type=type, scope=scope)
         self._worker.wake()
         return StoredNote(note.id, addresses.of_note(note.path), note.content)
 

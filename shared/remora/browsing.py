@@ -5,7 +5,7 @@ from remora.erasure import Target, resolve
 from remora.errors import RemoraError
 from remora.journal import messages, notes, projects, sessions
 from remora.journal.messages import Message
-from remora.notes import workspace
+from remora.notes import layout, workspace
 from remora.repository import Place
 from remora.runtime import Runtime
 
@@ -40,7 +40,7 @@ def listing(runtime: Runtime, place: Place, address: str) -> list[str]:
         raise RemoraError(f"{address!r} is not an address under {addresses.LOCAL}")
     folder, rest = parts
     if not folder:
-        return [f"{addresses.LOCAL}{name}/" for name in (*workspace.ROOTS, "sessions")]
+        return [f"{addresses.LOCAL}{name}/" for name in (*layout.ROOTS, "sessions")]
     if folder == "sessions" and rest:
         listed = messages.of_session(db, find(runtime, place, address).id, PAGE)
         return [f"{addresses.of_message(m.id)} {m.role}: {m.content[:80]}" for m in listed]

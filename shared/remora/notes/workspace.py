@@ -1,156 +1,121 @@
-"""Keep the journal in step with the note files.
+"""Keep the journal in step with the note files, which the user may edit."""
 
-memories/profile.md, memories/preferences/, memories/entities/, memories/notes/ and skills/ are for
-all projects. The same layout below memories/projects/<id>/ is for one.
-"""
-
-import hashlib
+import contextlib
+import functools
 import os
-import re
-from collections.abc import Iterator
-from typing import Any
+import sqlite3
+import time
+from collections.abc import Callable, Iterator
 
-from remora import clock, files, health
-from remora.errors import RemoraError
-from remora.journal import notes, projects, tombstones
+from remora import files, health
+from remora.journal import notes, projects
 from remora.journal.database import transaction
-from remora.journal.notes import Note, Scope
-from remora.privacy.redaction import clean
-from remora.repository import Place
+from remora.journal.notes import Note
+from remora.notes import layout
 from remora.runtime import Runtime
 
-ROOTS = ("memories", "skills")
-FOLDERS = {"note": "notes", "preference": "preferences", "entity": "entities", "profile": "profile"}
-MAX_BYTES = 1 << 20
+FILES_PER_TRANSACTION = 100
+PROMPT_SECONDS = 0.5
+PROMPT_LOCK_MILLISECONDS = 200
 
 
-def refresh(runtime: Runtime) -> None:
-    """Record files that were added, edited or deleted by hand."""
-    if runtime.writable and (changed := _changes(runtime)):
-        with transaction(runtime.db):
-            for note in changed:
-                notes.save(runtime.db, note)
+def refresh(runtime: Runtime, *, distrust_watch: bool = False) -> None:
+    """Record the files that were added, edited or deleted by hand."""
+    if runtime.writable:
+        with _changed_paths(runtime, distrust_watch) as paths:
+            _record(runtime, paths, float("inf"))
 
 
-def current(runtime: Runtime, project: str) -> list[Note]:
-    """The notes that a project sees, newest first, also where the journal cannot be refreshed."""
-    db, privacy = runtime.db, runtime.settings.privacy
-    found = {note.id: note for note in notes.visible(db, project)}
-    if not runtime.writable:
-        found |= {note.id: note for note in _changes(runtime)}
-    return [
-        note
-        for note in found.values()
-        if not note.missing
-        and (
-            note.project == project or (note.scope == "all-projects" and projects.may_leave(db, privacy, note.project))
-        )
-    ]
+def refresh_for_prompt(runtime: Runtime) -> set[str]:
+    """As `refresh`, but it never waits long. Returns the ids of the notes whose record is still out of date."""
+    with _changed_paths(runtime, False) as paths:
+        if not paths:
+            return set()
+        # The one write of a hook without a worker: the index must have the edit before it is searched.
+        with contextlib.suppress(sqlite3.Error, OSError), Runtime(runtime.home) as writer:
+            writer.db.execute(f"PRAGMA busy_timeout = {PROMPT_LOCK_MILLISECONDS}")
+            _record(writer, paths, time.monotonic() + PROMPT_SECONDS)
+        if not runtime.writable:
+            runtime.close()  # it may stand for a journal that did not exist yet
+        return {note.id for path in paths if (note := notes.at_path(runtime.db, path))}
 
 
-def add(runtime: Runtime, place: Place, text: str, *, type: str = "note", scope: Scope = "project") -> Note:
-    """Write a note. The same content in the same scope is one note."""
-    policy, db = runtime.policy(place), runtime.db
-    if policy.mode == "off":
-        raise RemoraError(f"memory is off in {place.folder}; `remora status` names the rule")
-    if type not in FOLDERS:
-        raise RemoraError(f"unknown type {type!r}; choose from {', '.join(FOLDERS)}")
-    if len(text.encode("utf-8", "replace")) > MAX_BYTES // 2:
-        raise RemoraError("the note is over the limit of 512 KiB; split it")
-    if not (content := policy.clean(text).strip()):
-        raise RemoraError("the note is empty once private spans are removed; give some text")
-    from remora.notes import markdown
-
-    refresh(runtime)
-    with transaction(db):
-        project = projects.register(db, place, policy.project_mode)
-        for note in notes.visible(db, project):
-            if (note.content, note.scope) == (content, scope):
-                return note
-        note_id = f"note-{os.urandom(6).hex()}"
-        slug = "-".join(re.findall(r"[^\W_]+", content[:80].lower())[:6])[:40]
-        base = f"memories/projects/{project}" if scope == "project" else "memories"
-        path = f"{base}/{FOLDERS[type]}/{slug}-{note_id[-6:]}.md"
-        attributes = {"id": note_id, "type": type, "scope": scope, "project": project}
-        runtime.home.folder("memories")
-        (runtime.home.root / path).parent.mkdir(parents=True, exist_ok=True)
-        files.write_atomically(runtime.home.root / path, markdown.compose(attributes, content).encode())
-        note = _read(runtime, path)
-        notes.save(db, note)
-    return note
+def current(runtime: Runtime, project: str, type: str | None = None, *, missing: bool = False) -> Iterator[Note]:
+    """The notes that a project may see, newest first, as of the last refresh."""
+    shared = functools.cache(functools.partial(projects.may_leave, runtime.db, runtime.settings.privacy))
+    found = notes.visible(runtime.db, project, type, missing=missing)
+    return (note for note in found if note.project == project or shared(note.project))
 
 
-def _changes(runtime: Runtime) -> list[Note]:
-    db = runtime.db
-    known = dict(db.execute("SELECT path, signature FROM notes WHERE NOT missing").fetchall())
-    changed: dict[str, Note] = {}
-    for path in _paths(str(runtime.home.root)):
-        if known.pop(path, None) != files.signature(runtime.home.root / path):
-            try:
-                note = _read(runtime, path)
-            except (OSError, RemoraError) as error:
-                health.failed(runtime.home, "notes", error)
+def problems(runtime: Runtime) -> list[str]:
+    return [cause for (cause,) in runtime.db.execute("SELECT cause FROM note_problems ORDER BY path")]
+
+
+def report(runtime: Runtime) -> None:
+    """Have the user told of a file that is broken, and of none once all are mended."""
+    if causes := problems(runtime):
+        health.failed(runtime.home, "notes", causes[0])
+    else:
+        health.succeeded(runtime.home, "notes")
+
+
+@contextlib.contextmanager
+def _changed_paths(runtime: Runtime, distrust_watch: bool) -> Iterator[list[str]]:
+    """The caller removes the paths that it has recorded."""
+    if runtime.residents is None:
+        yield _compare(runtime, lambda _: None)
+        return
+    from remora.notes.watch import Watch
+
+    watch = runtime.residents.get(Watch)
+    if (changes := watch.changes()) == watch.recorded and not distrust_watch:
+        yield []
+        return
+    for root in layout.ROOTS:
+        with contextlib.suppress(OSError):
+            runtime.home.folder(root)  # only what exists can be watched
+    paths = _compare(runtime, watch.add)
+    yield paths
+    if not paths and not runtime.db.in_transaction:
+        watch.recorded = changes
+
+
+def _compare(runtime: Runtime, watch: Callable[[str], None]) -> list[str]:
+    """Deleted files come last, so that one that was moved is found before it is missed."""
+    query = "SELECT path, signature FROM notes WHERE missing = 0 UNION ALL SELECT path, signature FROM note_problems"
+    known = dict(runtime.db.execute(query).fetchall())
+    home = f"{runtime.home.root}/"
+    found = (path for root in layout.ROOTS for path in _walk(home, root, watch))
+    changed = [path for path in found if known.pop(path, None) != files.signature(home + path)]
+    return [*sorted(changed), *known]
+
+
+def _walk(home: str, folder: str, watch: Callable[[str], None]) -> Iterator[str]:
+    watch(home + folder)
+    with (
+        contextlib.suppress(FileNotFoundError, NotADirectoryError, PermissionError),
+        os.scandir(home + folder) as listed,
+    ):
+        for entry in listed:
+            if entry.name.startswith(".") or entry.name.encode("utf-8", "replace").decode() != entry.name:
                 continue
-            if not tombstones.is_buried(db, note.id):
-                changed[note.id] = note
-    for path in known:
-        if (gone := notes.at_path(db, path)) and gone.id not in changed:
-            gone.missing = True
-            changed[gone.id] = gone
-    return list(changed.values())
+            path = f"{folder}/{entry.name}"
+            if entry.is_dir(follow_symlinks=False):
+                yield from _walk(home, path, watch)
+            elif layout.is_note(path) and (entry.is_file(follow_symlinks=False) or os.path.isfile(entry)):
+                if entry.is_symlink():
+                    watch(entry.path)
+                yield path
 
 
-def _paths(home: str) -> Iterator[str]:
-    for root in ROOTS:
-        for folder, subfolders, names in os.walk(f"{home}/{root}"):
-            subfolders[:] = [name for name in subfolders if not name.startswith(".")]
-            for name in names:
-                if name.endswith(".md") and not name.startswith("."):
-                    yield f"{folder[len(home) + 1 :]}/{name}"
+def _record(runtime: Runtime, paths: list[str], deadline: float) -> None:
+    if not paths:
+        return
+    from remora.notes import reading
 
-
-def _read(runtime: Runtime, path: str) -> Note:
-    from remora.notes import markdown
-
-    file, db = runtime.home.root / path, runtime.db
-    signature, status = files.signature(file), file.stat()
-    if status.st_size > MAX_BYTES:
-        raise RemoraError(f"{file} is over the limit of 1 MiB for a note; split it")
-    try:
-        text = clean(file.read_text("utf-8-sig"), secrets=runtime.settings.privacy.redact)
-    except UnicodeDecodeError:
-        raise RemoraError(f"{file} is not UTF-8; save it as UTF-8") from None
-    attributes: dict[str, Any]
-    try:
-        attributes, content = markdown.parse(text)
-    except markdown.BrokenFrontMatter as error:
-        health.failed(runtime.home, "notes", f"{file}: {error}; its text is still used")
-        attributes, content = {}, error.text
-
-    parts = path.removesuffix(".md").split("/")
-    in_project = parts[2] if parts[1] == "projects" and len(parts) > 3 else None
-    project = in_project or attributes.pop("project", None)
-    before = notes.at_path(db, path)
-    # Not random: a hook that cannot write the journal must arrive at the id that the worker will.
-    own_id = before.id if before else f"note-{hashlib.sha256(f'{path!a}{signature}'.encode()).hexdigest()[:12]}"
-    note_id = str(attributes.pop("id", "")) or own_id
-    if (owner := notes.get(db, note_id)) and owner.path != path and (runtime.home.root / owner.path).exists():
-        note_id = own_id  # a copy of another note's file
-    by_folder = next((type_ for type_, folder in FOLDERS.items() if folder in parts), "note")
-    modified = status.st_mtime_ns // 1_000_000
-    attributes.pop("project", None)
-    return Note(
-        id=note_id,
-        path=path,
-        project=projects.current_id(db, str(project)) if project else None,
-        scope="project"
-        if attributes.pop("scope", None if not in_project else "project") == "project"
-        else "all-projects",
-        type=str(attributes.pop("type", "skill" if parts[0] == "skills" else by_folder)),
-        content=content,
-        created_at=before.created_at if before else min(modified, clock.now()),
-        updated_at=modified,
-        attributes=attributes,
-        revision=hashlib.sha256(text.encode()).hexdigest()[:16],
-        signature=signature or "",
-    )
+    while paths and time.monotonic() < deadline:
+        with transaction(runtime.db):
+            for path in paths[:FILES_PER_TRANSACTION]:
+                reading.record(runtime, path)
+        del paths[:FILES_PER_TRANSACTION]
+    report(runtime)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from remora import addresses, tokens
+from remora.journal.notes import recallable
 from remora.notes import workspace
 from remora.recall.items import Item
 from remora.recall.situation import Situation
@@ -13,7 +14,11 @@ TYPES = ("profile", "preference", "entity")
 
 def start_items(runtime: Runtime, situation: Situation) -> Iterator[Item]:
     """Most important first."""
-    notes = [note for note in workspace.current(runtime, situation.project(runtime)) if note.type in TYPES]
+    notes = [
+        note
+        for note in workspace.current(runtime, situation.project(runtime))
+        if note.type in TYPES and recallable(note)
+    ]
     for note in sorted(notes, key=lambda note: TYPES.index(note.type)):
         content = _opening(note.content, situation.policy.start_tokens // 2)
         yield Item(
