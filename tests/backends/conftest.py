@@ -1,0 +1,31 @@
+import contextlib
+
+import pytest
+
+from tests.backends import members
+from tests.backends.driver import Driver
+from tests.backends.proxy import Proxy
+
+
+@pytest.fixture
+def driver(sandbox):
+    with contextlib.closing(Driver(sandbox)) as driver:
+        yield driver
+
+
+@pytest.fixture(params=members.NAMES)
+def member(request, sandbox):
+    yield from members.module(request.param).join(sandbox, request)
+
+
+@pytest.fixture(params=[name for name in members.NAMES if getattr(members.module(name), "REMOTE", False)])
+def remote(request, sandbox):
+    yield from members.module(request.param).join(sandbox, request)
+
+
+@pytest.fixture
+def proxy(remote, driver):
+    """The remote member is the chosen backend, behind this proxy."""
+    with contextlib.closing(Proxy(remote.address, remote.final_bytes)) as proxy:
+        driver.choose(**remote.settings(proxy.address))
+        yield proxy

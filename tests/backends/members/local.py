@@ -1,0 +1,22 @@
+"""No backend: the journal is the store."""
+
+from tests.backends.members import Member
+
+
+class Local(Member):
+    def __init__(self, sandbox):
+        self.sandbox = sandbox
+
+    def settings(self, address=None):
+        return {"url": ""}
+
+    def messages(self, session):
+        return [turn["text"] for turn in self.sandbox.turns(session)]
+
+    def notes(self):
+        with self.sandbox.runtime() as runtime:
+            return [content for (content,) in runtime.db.execute("SELECT content FROM notes WHERE NOT missing")]
+
+
+def join(sandbox, request):
+    yield Local(sandbox)
