@@ -1,0 +1,104 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from remora import clock
+from remora.errors import RemoraError
+from remora.journal import messages
+from remora.sources import alma
+from remora.sources.chats import Chats
+
+LOG = """\
+[09:00:01] [msg:1] [User (@user5) [id:5]]: 部署 with [brackets]: fine
+[09:00:05] [msg:1] [Alma]: Three steps:
+
+[1] build
+  ship
+[09:01:00] [msg:2] [Alma (@namesake) [id:6]]: only a namesake
+[09:01:30] [Alma (BOT)]: no number
+"""
+TURNS = [
+    ("user", "部署 with [brackets]: fine"),
+    ("assistant", "Three steps:\n\n[1] build\n  ship"),
+    ("user", "only a namesake"),
+    ("assistant", "no number"),
+]
+
+
+def log(sandbox, name="chats/7_2025-03-01.log"):
+    path = sandbox.user / ".config/alma" / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path
+
+
+def tail(sandbox, mode="chat", warn=pytest.fail):
+    with sandbox.runtime() as runtime:
+        return sum(alma.follow(Chats(runtime, "alma"), mode, None, once=True, warn=warn))
+
+
+def stored(sandbox, session="alma:7"):
+    with sandbox.runtime() as runtime:
+        return messages.of_session(runtime.db, session)
+
+
+@pytest.mark.parametrize(
+    ("mode", "session"), [("chat", "alma:7"), ("chat_date", "alma:7:2025-03-01"), ("chat_msg", "alma:7:2025-03-01:1")]
+)
+def test_ids_sessions_and_times(sandbox, mode, session):
+    sandbox.configure(chats={"time_zone": "Asia/Shanghai"})
+    log(sandbox).write_text(LOG)
+    assert [tail(sandbox, mode), tail(sandbox, mode)] == [4, 0]
+    question, answer, *_ = stored(sandbox, session)
+    assert (question.id, answer.id) == ("alma:7:2025-03-01:1:user", "alma:7:2025-03-01:1:alma")
+    assert (question.author, question.metadata) == ("User (@user5)", {"sender_id": "5"})
+    assert clock.to_iso(question.created_at) == "2025-03-01T01:00:01Z"
+
+
+def test_the_result_is_the_same_wherever_writing_pauses(sandbox):
+    chats = iter(range(1000))
+
+    @settings(max_examples=15)
+    @given(st.sets(st.integers(0, len(LOG) + 20), max_size=5), st.sampled_from(["\n", "\r\n"]), st.booleans())
+    def check(cuts, line_end, marked):
+        chat, content = next(chats), LOG.replace("\n", line_end).encode("utf-8-sig" if marked else "utf-8")
+        for cut in [*sorted(cuts), len(content)]:
+            log(sandbox, f"groups/-{chat}_2025-03-01.log").write_bytes(content[:cut])
+            tail(sandbox)
+        assert [(each.role, each.content) for each in stored(sandbox, f"alma:-{chat}")] == TURNS
+
+    check()
+
+
+@pytest.mark.parametrize("count", [1, 30])
+def test_a_truncated_file_is_read_from_its_start(sandbox, count):
+    log(sandbox).write_text(LOG)
+    tail(sandbox)
+    log(sandbox).write_text("".join(f"[10:00:00] [msg:{10 + n}] [User]: after the cut\n" for n in range(count)))
+    assert tail(sandbox) == count
+    assert len(stored(sandbox)) == 4 + count
+
+
+def test_a_bad_file_is_named_and_the_rest_go_on(sandbox):
+    log(sandbox, "chats/6_2025-13-45.log").write_text(LOG)
+    log(sandbox).write_text(LOG)
+    warnings = []
+    assert tail(sandbox, warn=warnings.append) == 4
+    assert [warning.split()[0] for warning in warnings] == ["6_2025-13-45.log"]
+
+
+def test_an_unknown_zone_is_refused(sandbox):
+    sandbox.configure(chats={"time_zone": "Mars/Olympus"})
+    with pytest.raises(RemoraError, match="time_zone"):
+        tail(sandbox)
+
+
+def test_the_command(sandbox):
+    log(sandbox, "groups/-100_2025-03-01.log").write_text(LOG)
+    log(sandbox, "groups/8_2025-03-01.log").write_text(LOG)
+    foreign = sandbox.root / "notes.txt"
+    foreign.write_text("my own words")
+    assert "not this command's state" in sandbox.run("alma-tail", "--state-file", foreign, check=False).stderr
+
+    result = sandbox.run("alma-tail", "--allowlist", "-100, 9", "--once", "--project", ".")
+    assert (result.stdout, result.stderr) == ("Stored 4 new messages.\n", "")
+    assert [session["id"] for session in sandbox.json("sessions")] == ["alma:-100"]
