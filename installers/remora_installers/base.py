@@ -1,0 +1,24 @@
+"""What every harness's installer provides."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Protocol
+
+if TYPE_CHECKING:
+    from remora_installers.changes import Change
+    from remora_installers.program import Program
+
+
+class Installer(Protocol):
+    """None of these writes anything. A file that cannot be used raises `RemoraError`."""
+
+    def detected(self) -> bool:
+        """Whether the user has this harness."""
+
+    def changes(self, program: "Program | None") -> Iterable["Change"]:
+        """What makes the harness's files register `program`, or with None, nothing of ours."""
+
+    def installed_hooks(self) -> dict[str, list[str]]:
+        """By event, the commands of ours that the harness's files hold now."""
+
+    def warnings(self) -> Iterable[str]:
+        """What keeps installed hooks from running, each with its fix."""

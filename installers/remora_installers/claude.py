@@ -1,0 +1,75 @@
+"""Claude Code: hooks and permissions in settings.json, the MCP server in .claude.json."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from remora_installers import slash
+from remora_installers.changes import Change
+from remora_installers.documents import Document, Json, peek, prune, section
+from remora_installers.entries import Hooks, Server
+from remora_installers.program import HOOK_TIMEOUT_SECONDS, Program
+
+EVENTS = ("session-start", "user-prompt-submit", "pre-tool-use", "stop", "pre-compact", "session-end")
+TOOL_PREFIX = "mcp__remora__"
+# Not `forget`, which destroys.
+APPROVED = [TOOL_PREFIX + tool for tool in ("search", "read", "list", "remember")]
+HOOKS = Hooks("claude", ("hooks",))
+SERVER = Server(("mcpServers",))
+
+
+def detected() -> bool:
+    return _folder().is_dir() or bool(shutil.which("claude"))
+
+
+def changes(program: Program | None) -> Iterator[Change]:
+    yield from _settings().changes(_remove, partial(_add, program) if program else None)
+    state = Document(Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home(), ".claude.json"), "state")
+    yield from SERVER.changes(state, _server(program) if program else None)
+    yield from slash.changes(_folder() / "commands", program, TOOL_PREFIX)
+
+
+def installed_hooks() -> dict[str, list[str]]:
+    return HOOKS.commands(_settings().read())
+
+
+def warnings() -> Iterator[str]:
+    if _settings().read().get("disableAllHooks"):
+        yield f"no hook runs while disableAllHooks is set; remove it from {_settings().path}"
+
+
+def _folder() -> Path:
+    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
+
+
+def _settings() -> Document:
+    return Document(_folder() / "settings.json")
+
+
+def _server(program: Program) -> Json:
+    command, *arguments = program.command("mcp")
+    # Without alwaysLoad the model has to search for the tools before it sees them.
+    return {"type": "stdio", "command": command, "args": arguments, "alwaysLoad": True}
+
+
+def _add(program: Program, settings: Json) -> None:
+    hooks = {}
+    for event in EVENTS:
+        command, *arguments = program.hook("claude", event)
+        hooks[event] = {"type": "command", "command": command, "args": arguments, "timeout": HOOK_TIMEOUT_SECONDS}
+    # Only at first: a permission that the user has taken away stays away.
+    if not HOOKS.commands(settings):
+        allowed = section(settings, "permissions", "allow", kind=list)
+        allowed += [tool for tool in APPROVED if tool not in allowed]
+    HOOKS.add(settings, hooks, "Read|Write|Glob|Grep|Bash")
+
+
+def _remove(settings: Json, original: Json) -> None:
+    allowed = peek(settings, "permissions", "allow")
+    if HOOKS.commands(settings) and isinstance(allowed, list):
+        own = peek(original, "permissions", "allow") or []
+        allowed[:] = [tool for tool in allowed if tool not in APPROVED or tool in own]
+        prune(settings, original, "permissions", "allow")
+    HOOKS.remove(settings, original)

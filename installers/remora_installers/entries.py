@@ -1,0 +1,79 @@
+"""The entries that several harnesses share: groups of hooks, and an MCP server."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from remora_installers.changes import Change
+from remora_installers.documents import Document, Json, Misshapen, peek, prune, section
+from remora_installers.program import SERVER, is_our_hook, is_our_server
+
+
+def event_name(event: str) -> str:
+    return event.title().replace("-", "")
+
+
+@dataclass(frozen=True)
+class Hooks:
+    """`{"Stop": [{"matcher": …, "hooks": [{"command": …, "args": […]}]}]}`, found at `keys`."""
+
+    harness: str
+    keys: tuple[str, ...]
+
+    def add(self, value: Json, hooks: Mapping[str, Json], guarded_tools: str) -> None:
+        for event, hook in hooks.items():
+            # Older ZCode releases discard the whole file over an empty matcher.
+            group = {**({"matcher": guarded_tools} if event == "pre-tool-use" else {}), "hooks": [hook]}
+            groups = section(value, *self.keys, event_name(event), kind=list)
+            place = next((index for index, each in enumerate(groups) if self._ours(each)), len(groups))
+            self._strip(groups)
+            groups.insert(place, group)
+
+    def remove(self, value: Json, original: Json) -> None:
+        for name, groups in self._events(value):
+            if any(map(self._ours, groups)):
+                self._strip(groups)
+                prune(value, original, *self.keys, name)
+
+    def commands(self, value: Json) -> dict[str, list[str]]:
+        hooks = (hook for _, groups in self._events(value) for group in groups for hook in self._ours(group))
+        return {hook["args"][-1]: [hook.get("command", ""), *hook["args"]] for hook in hooks}
+
+    def _events(self, value: Json) -> list[tuple[str, list[Any]]]:
+        events = peek(value, *self.keys)
+        return [each for each in events.items() if isinstance(each[1], list)] if isinstance(events, dict) else []
+
+    def _ours(self, group: object) -> list[Json]:
+        hooks = peek(group, "hooks")
+        return [hook for hook in hooks if is_our_hook(peek(hook, "args"), self.harness)] if type(hooks) is list else []
+
+    def _strip(self, groups: list[Any]) -> None:
+        for group in list(groups):
+            if ours := self._ours(group):
+                group["hooks"] = [hook for hook in group["hooks"] if hook not in ours]
+                if not group["hooks"]:
+                    groups.remove(group)
+
+
+@dataclass(frozen=True)
+class Server:
+    """Our entry in the table of MCP servers at `keys`."""
+
+    keys: tuple[str, ...]
+
+    def add(self, value: Json, entry: Json) -> None:
+        """What the user has added to the entry, such as `env` or `enabled`, stays."""
+        if (present := peek(value, *self.keys, SERVER)) and not is_our_server(present):
+            raise Misshapen(f"it has an MCP server named {SERVER} that `remora install` did not write")
+        section(value, *self.keys, SERVER).update(entry)
+
+    def remove(self, value: Json, original: Json) -> None:
+        if self.is_in(value):
+            del peek(value, *self.keys)[SERVER]
+            prune(value, original, *self.keys)
+
+    def is_in(self, value: Json) -> bool:
+        return is_our_server(peek(value, *self.keys, SERVER))
+
+    def changes(self, document: Document, entry: Json | None) -> Iterator[Change]:
+        return document.changes(self.remove, (lambda value: self.add(value, entry)) if entry else None)

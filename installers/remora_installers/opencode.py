@@ -1,0 +1,60 @@
+"""OpenCode 1.x and 2.x: a plugin that runs the hooks, and the MCP server in opencode.json."""
+
+import json
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+from remora_installers import slash
+from remora_installers.changes import MARK, Change, own_file, read
+from remora_installers.documents import Document
+from remora_installers.entries import Server
+from remora_installers.program import Program, is_our_hook
+
+EVENTS = ("user-prompt-submit", "pre-tool-use", "stop", "pre-compact", "session-end")
+SERVER = Server(("mcp",))
+HOOK_LINE = re.compile(r"^const HOOK = (\[.*\])", re.MULTILINE)
+
+
+def detected() -> bool:
+    return _folder().is_dir() or bool(shutil.which("opencode"))
+
+
+def changes(program: Program | None) -> Iterator[Change]:
+    yield own_file(_plugin_path(), _plugin(program) if program else None)
+    documents = [Document(_folder() / name, "jsonc") for name in ("opencode.jsonc", "opencode.json")]
+    holding = (each for each in documents if SERVER.is_in(each.read()))
+    chosen = next(holding, None) or next((each for each in documents if each.path.exists()), documents[-1])
+    # Without `codemode: false`, 2.x hides the tools behind a JavaScript sandbox.
+    entry = {"type": "local", "command": program.command("mcp"), "codemode": False} if program else None
+    for document in documents:
+        yield from SERVER.changes(document, entry if document is chosen else None)
+    yield from slash.changes(_folder() / "commands", program, "remora_")
+
+
+def installed_hooks() -> dict[str, list[str]]:
+    line = HOOK_LINE.search((read(_plugin_path()) or b"").decode("utf-8", "replace"))
+    command = json.loads(line[1]) if line else []
+    return {event: [*command, event] for event in EVENTS} if is_our_hook(command, "opencode") else {}
+
+
+def warnings() -> Iterator[str]:
+    yield from ()
+
+
+def _folder() -> Path:
+    """Both versions read $OPENCODE_CONFIG_DIR, and 2.x then reads no other."""
+    usual = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "opencode")
+    return Path(os.environ.get("OPENCODE_CONFIG_DIR") or usual)
+
+
+def _plugin_path() -> Path:
+    return _folder() / "plugins/remora.js"
+
+
+def _plugin(program: Program) -> str:
+    source = Path(__file__).with_name("opencode_plugin.js").read_text("utf-8")
+    command = json.dumps(program.hook("opencode", "")[:-1])
+    return f"// {MARK}, which also renews it.\n" + HOOK_LINE.sub(lambda _: f"const HOOK = {command}", source)

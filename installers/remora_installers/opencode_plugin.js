@@ -1,0 +1,133 @@
+// Relays OpenCode's events to remora's hooks. 1.x calls `server`, and 2.x calls `setup`.
+import { spawn } from "node:child_process"
+
+const HOOK = []
+const TIMEOUT_MS = 5000
+const TURN_ENDED = ["succeeded", "interrupted", "failed"].map((outcome) => `session.execution.${outcome}`)
+
+const switchedOff = () => !["", "0"].includes(process.env.REMORA_OFF ?? "")
+
+// Resolves to the hook's answer, or to {} whatever goes wrong: a rejection would cost the user's prompt.
+function runHook(event, input) {
+  return new Promise((resolve) => {
+    // Detached, or 2.x takes the hook down with it when `opencode run` ends.
+    const options = { stdio: ["pipe", "pipe", "ignore"], detached: true, timeout: TIMEOUT_MS, killSignal: "SIGKILL" }
+    const hook = spawn(HOOK[0], [...HOOK.slice(1), event], options)
+    const output = []
+    hook.on("error", () => resolve("{}"))
+    hook.on("close", () => resolve(Buffer.concat(output).toString()))
+    hook.stdout.on("data", (chunk) => output.push(chunk))
+    hook.stdin.on("error", () => {})
+    hook.stdin.end(JSON.stringify(input))
+  })
+    .then((text) => JSON.parse(text) ?? {})
+    .catch(() => ({}))
+}
+
+// What both versions do, for the sessions of one folder.
+class Relay {
+  sessions = new Set()
+  running = new Set()
+
+  constructor(cwd, scripted, showNotice) {
+    this.common = { cwd, driver: scripted ? "script" : undefined }
+    this.showNotice = showNotice
+  }
+
+  async send(event, session, fields) {
+    const call = runHook(event, { session_id: session, ...this.common, ...fields })
+    this.running.add(call)
+    const answer = await call
+    this.running.delete(call)
+    return answer
+  }
+
+  async recall(session, prompt) {
+    this.sessions.add(session)
+    const { context, notice } = await this.send("user-prompt-submit", session, { prompt })
+    if (notice) Promise.resolve(notice).then(this.showNotice).catch(() => {})
+    return context
+  }
+
+  async guard(session, tool, input) {
+    if (!JSON.stringify(input ?? null).includes("viking:")) return
+    const answer = await this.send("pre-tool-use", session, { tool_name: tool, tool_input: input })
+    const decision = answer.hookSpecificOutput
+    if (decision?.permissionDecision === "deny") throw new Error(decision.permissionDecisionReason)
+  }
+
+  async compacting(session) {
+    return (await this.send("pre-compact", session)).context
+  }
+
+  // 2.x reports the turns of every folder, and a subagent's too.
+  turnEnded(session) {
+    if (this.sessions.has(session)) this.send("stop", session)
+  }
+
+  async close() {
+    for (const session of this.sessions) this.send("session-end", session)
+    this.sessions.clear()
+    await Promise.all(this.running)
+  }
+}
+
+async function server({ directory, client }) {
+  if (switchedOff()) return {}
+  const toast = (message) => client.tui.showToast({ body: { message, variant: "warning" } })
+  const relay = new Relay(directory, process.argv.slice(2).includes("run"), toast)
+  return {
+    async "chat.message"({ sessionID }, { message, parts }) {
+      const typed = parts.filter((part) => part.type === "text" && !part.synthetic && !part.ignored)
+      const text = await relay.recall(sessionID, typed.map((part) => part.text).join("\n"))
+      if (!text || !parts.length) return
+      // Parts reach the model in the order of their ids.
+      const id = `${parts.map((part) => part.id).sort().pop()}r`
+      parts.push({ type: "text", synthetic: true, text, id, sessionID, messageID: message.id })
+    },
+    "tool.execute.before": (call, { args }) => relay.guard(call.sessionID, call.tool, args),
+    async "experimental.session.compacting"({ sessionID }, { context }) {
+      const request = await relay.compacting(sessionID)
+      if (request) context.push(request)
+    },
+    async event({ event }) {
+      if (event.type === "session.idle") relay.turnEnded(event.properties.sessionID)
+    },
+    dispose: () => relay.close(),
+  }
+}
+
+async function setup({ location, session, tool, event }) {
+  // 1.x calls this too, without `session`.
+  if (switchedOff() || !session?.hook) return
+  const relay = new Relay(location.directory, false, () => {})
+  // Metadata is stored with the prompt but not sent, so every later request can repeat the same bytes.
+  await session.hook("prompt", async (input) => {
+    const text = await relay.recall(input.sessionID, input.prompt?.text ?? "")
+    if (text) input.metadata = { ...input.metadata, remora: text }
+  })
+  await session.hook("context", (request) => {
+    for (const { role, metadata, content } of request.messages) {
+      if (role === "user" && metadata?.remora) content.push({ type: "text", text: `\n\n${metadata.remora}` })
+    }
+  })
+  await session.hook("compaction", async (request) => {
+    const text = await relay.compacting(request.sessionID)
+    if (text) request.system.push({ type: "text", text })
+  })
+  await tool.hook("execute.before", (call) => relay.guard(call.sessionID, call.tool, call.input))
+
+  const subscription = new AbortController()
+  const listen = async () => {
+    for await (const { type, data } of event.subscribe({ signal: subscription.signal })) {
+      if (TURN_ENDED.includes(type)) relay.turnEnded(data.sessionID)
+    }
+  }
+  listen().catch(() => {})
+  return () => {
+    subscription.abort()
+    return relay.close()
+  }
+}
+
+export default { id: "remora", server, setup }

@@ -1,0 +1,46 @@
+"""The commands that harnesses are given."""
+
+import os
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import remora_hooks
+from remora.home import Home
+from remora_hooks.hook import BOOT
+
+SERVER = "remora"
+# Twice what a hook allows itself, and some more for a cold disk.
+HOOK_TIMEOUT_SECONDS = 5
+
+
+@dataclass(frozen=True)
+class Program:
+    python: str
+    packages: str
+    home: str
+
+    @classmethod
+    def find(cls, home: Home) -> "Program":
+        """This copy of remora. One that install.sh built is named by a path that outlives upgrades."""
+        stable = Path(sys.prefix, "stable")
+        if stable.is_symlink():
+            current = stable.readlink()
+            return cls(str(current / "bin/python"), str(current / "packages"), str(home.root))
+        return cls(sys.executable, os.path.dirname(remora_hooks.__path__[0]), str(home.root))
+
+    def hook(self, harness: str, event: str) -> list[str]:
+        return [self.python, "-I", "-S", "-c", BOOT.format(harness=harness), self.packages, self.home, event]
+
+    def command(self, *arguments: str) -> list[str]:
+        """`remora` with these arguments, in the home that the hooks use."""
+        return [self.python, "-E", "-P", "-m", "remora_installers.launch", self.home, *arguments]
+
+
+def is_our_hook(command: object, harness: str) -> bool:
+    """Whichever copy of remora wrote it, and for whichever home."""
+    return isinstance(command, list) and BOOT.format(harness=harness) in command
+
+
+def is_our_server(entry: object) -> bool:
+    return "remora_installers.launch" in str(entry)

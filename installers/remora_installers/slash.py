@@ -1,0 +1,53 @@
+"""Slash commands: Markdown prompts that have the agent use our MCP tools.
+
+They are short, since some harnesses store the expanded text as the user's message.
+"""
+
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from remora_installers.changes import MARK, Change, own_file
+from remora_installers.program import Program
+
+
+class Command(NamedTuple):
+    description: str
+    prompt: str
+
+
+COMMANDS = {
+    "remember": Command(
+        "Keep something in long-term memory",
+        "Store this with {tools}remember, in my words, then give its address: $ARGUMENTS",
+    ),
+    "recall": Command(
+        "Look something up in long-term memory",
+        "Look this up with {tools}search, open the best hits with {tools}read, and answer with dates: $ARGUMENTS",
+    ),
+    "forget": Command(
+        "Erase something from long-term memory",
+        "Find this with {tools}search, show me the matches, and erase those that I confirm with {tools}forget."
+        " A viking:// address needs no confirmation: $ARGUMENTS",
+    ),
+    "status": Command(
+        "Show what long-term memory holds for this project",
+        "Run this shell command and sum up its output: {status}",
+    ),
+    "extract-facts": Command(
+        "Store this conversation's lasting facts",
+        'Store each lasting fact of this conversation with {tools}remember(text, type="fact"): decisions and their'
+        " reasons, conventions, causes of bugs. Write one sentence a fact that stands alone. Leave out guesses,"
+        " passing state, secrets and what was recalled from memory. Then list them. $ARGUMENTS",
+    ),
+}
+
+
+def changes(folder: Path, program: Program | None, tool_prefix: str) -> Iterator[Change]:
+    for name, command in COMMANDS.items():
+        content = None
+        if program:
+            prompt = command.prompt.format(tools=tool_prefix, status=shlex.join(program.command("status")))
+            content = f"---\n# {MARK}\ndescription: {command.description}\n---\n{prompt}\n"
+        yield own_file(folder / f"remora-{name}.md", content)

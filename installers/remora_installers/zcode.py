@@ -1,0 +1,86 @@
+"""ZCode: hooks and the MCP server in config.json. One key that it does not know can void the whole file."""
+
+import shutil
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from remora_installers import slash
+from remora_installers.changes import Change
+from remora_installers.documents import Document, Json, peek, prune, section
+from remora_installers.entries import Hooks, Server
+from remora_installers.program import HOOK_TIMEOUT_SECONDS, Program, is_our_server
+
+EVENTS = ("session-start", "user-prompt-submit", "pre-tool-use", "stop")
+HOOKS = Hooks("zcode", ("hooks", "events"))
+SERVER = Server(("mcp", "servers"))
+FALLBACK_SERVER = Server(("mcpServers",))
+
+
+def detected() -> bool:
+    return (Path.home() / ".zcode").is_dir() or bool(shutil.which("zcode"))
+
+
+def changes(program: Program | None) -> Iterator[Change]:
+    # ZCode reads the fallback file only while its own has no server. Ours joins the one that is in use.
+    fallback = Document(Path.home() / ".agents/mcp.json")
+    own_servers = _has_others(peek(_config().read(), *SERVER.keys))
+    if program and not own_servers and _has_others(peek(fallback.read(), *FALLBACK_SERVER.keys)):
+        yield from _config().changes(_remove, partial(_add, program, None))
+        yield from FALLBACK_SERVER.changes(fallback, _server(program))
+    else:
+        entry = {**_server(program), "alwaysLoad": True} if program else None
+        yield from _config().changes(_remove, partial(_add, program, entry) if program else None)
+        if fallback.backup.exists() or (fallback.path.is_file() and is_our_server(fallback.path.read_bytes())):
+            yield from FALLBACK_SERVER.changes(fallback, None)
+    yield from slash.changes(Path.home() / ".zcode/commands", program, "mcp__remora__")
+
+
+def installed_hooks() -> dict[str, list[str]]:
+    return HOOKS.commands(_config().read())
+
+
+def warnings() -> Iterator[str]:
+    if peek(_config().read(), "hooks", "enabled") is not True:
+        yield f"no hook runs unless hooks.enabled is true in {_config().path}; run `remora install`"
+
+
+def _config() -> Document:
+    return Document(Path.home() / ".zcode/cli/config.json")
+
+
+def _has_others(servers: object) -> bool:
+    return isinstance(servers, dict) and not all(map(is_our_server, servers.values()))
+
+
+def _server(program: Program) -> Json:
+    command, *arguments = program.command("mcp")
+    return {"type": "stdio", "command": command, "args": arguments}
+
+
+def _add(program: Program, server: Json | None, config: Json) -> None:
+    hooks = {}
+    for event in EVENTS:
+        command, *arguments = program.hook("zcode", event)
+        timeout = HOOK_TIMEOUT_SECONDS * 1000
+        hooks[event] = {"type": "process", "command": command, "args": arguments, "timeoutMs": timeout}
+    section(config, "hooks")["enabled"] = True
+    HOOKS.add(config, hooks, "Read|Write|Edit|Glob|Grep|Bash")
+    if server:
+        SERVER.add(config, server)
+    else:
+        SERVER.remove(config, {})
+
+
+def _remove(config: Json, original: Json) -> None:
+    SERVER.remove(config, original)
+    if not HOOKS.commands(config):
+        return
+    HOOKS.remove(config, original)
+    # Hooks that the user has added since then need the switch to stay on.
+    if not peek(config, *HOOKS.keys) or peek(config, *HOOKS.keys) == peek(original, *HOOKS.keys):
+        if (was_enabled := peek(original, "hooks", "enabled")) is None:
+            config["hooks"].pop("enabled", None)
+        else:
+            config["hooks"]["enabled"] = was_enabled
+        prune(config, original, "hooks")

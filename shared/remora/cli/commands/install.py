@@ -1,0 +1,32 @@
+import sys
+from typing import Any
+
+import click
+
+import remora_installers
+from remora import harnesses
+from remora.errors import RemoraError
+from remora.home import Home
+from remora_installers import options, steps
+
+STEPS = steps.found()
+
+
+@click.command("install", epilog="Example: remora install --harness claude")
+@options.harness
+@options.dry_run
+@options.yes
+def command(names: tuple[str, ...], dry_run: bool, yes: bool, **values: Any) -> None:
+    """Register the hooks, the MCP server and the slash commands with coding agents."""
+    names = tuple(dict.fromkeys(names)) or tuple(
+        name for name in harnesses.NAMES if remora_installers.get(name).detected()
+    )
+    if not names:
+        raise RemoraError(f"no harness was found; name one with --harness {'|'.join(harnesses.NAMES)}")
+    interactive = sys.stdin.isatty() and sys.stdout.isatty() and not (yes or dry_run)
+    setup = steps.Setup(Home.find(), names, dry_run, interactive)
+    for step in STEPS:
+        step.run(setup, **{option.name: values[option.name] for option in step.OPTIONS})
+
+
+command.params += [option for step in STEPS for option in step.OPTIONS]

@@ -1,0 +1,116 @@
+"""The real Claude Code and OpenCode, run headless in a sandbox against a scripted model."""
+
+import json
+import os
+import subprocess
+import time
+from dataclasses import dataclass
+
+from tests.support.sandbox import tool
+from tests.support.scripted_model import Request, call
+
+
+@dataclass
+class Turn:
+    session: str  # the harness's own id
+    requests: list[Request]  # what the model was sent
+
+
+class Agent:
+    """`env` is all that the program needs to reach the model, with the program first on its PATH."""
+
+    harness: str
+
+    def __init__(self, sandbox, model, prefix, env):
+        self.sandbox = sandbox
+        self.model = model
+        self.program = tool(f"{prefix}/node_modules/.bin/{self.harness}")
+        self.env = {"PATH": f"{self.program.parent}{os.pathsep}{os.environ['PATH']}", **env}
+
+    def install(self):
+        self.sandbox.run("install", "--harness", self.harness, "--no-model")
+        return self
+
+    def run(self, *arguments, stdin="", cwd=None, env=None):
+        folder = cwd or self.sandbox.project
+        result = subprocess.run(
+            [self.program, *arguments],
+            input=stdin,
+            cwd=folder,
+            env={**self.sandbox.env, "PWD": str(folder), **self.env, **(env or {})},
+            capture_output=True,
+            encoding="utf-8",
+            timeout=180,
+        )
+        assert result.returncode == 0, result.stdout + result.stderr
+        return result.stdout
+
+    def ask(self, prompt, *replies, resume=None, arguments=(), **options):
+        """One prompt, answered by these replies in turn. `resume` is an earlier turn."""
+        self.model.script(*replies)
+        seen = len(self.model.requests)
+        session = self._prompt(prompt, resume, arguments, options)
+        return Turn(session, self.model.requests[seen:])
+
+
+class ClaudeCode(Agent):
+    harness = "claude"
+    tool_prefix = "mcp__remora__"
+
+    def __init__(self, sandbox, model):
+        env = {
+            "ANTHROPIC_BASE_URL": model.url,
+            "ANTHROPIC_API_KEY": "dummy",
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        }
+        super().__init__(sandbox, model, "claude", env)
+
+    def _prompt(self, prompt, resume, arguments, options):
+        resuming = ["--resume", resume.session] if resume else []
+        output = self.run("-p", "--output-format", "json", *resuming, *arguments, stdin=prompt, **options)
+        return json.loads(output)["session_id"]
+
+
+class OpenCode(Agent):
+    harness = "opencode"
+    tool_prefix = "remora_"
+
+    def __init__(self, sandbox, model, version=1):
+        self.version = version
+        provider = {
+            "npm": "@ai-sdk/openai-compatible",
+            "options": {"baseURL": f"{model.url}/v1", "apiKey": "dummy"},
+            "models": {"m": {"tool_call": True, "limit": {"context": 100_000, "output": 4000}}},
+        }
+        config = {"model": "scripted/m", "small_model": "scripted/m", "provider": {"scripted": provider}}
+        env = {
+            "OPENCODE_CONFIG_CONTENT": json.dumps(config),
+            "OPENCODE_DISABLE_MODELS_FETCH": "1",
+            "OPENCODE_DISABLE_AUTOUPDATE": "1",
+        }
+        super().__init__(sandbox, model, f"opencode{version}", env)
+        # Without these, 1.x waits for npm to install its plugin package.
+        folder = sandbox.user / ".config/opencode"
+        (folder / "node_modules").mkdir(parents=True, exist_ok=True)
+        lock = {"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}}
+        (folder / "package-lock.json").write_text(json.dumps(lock))
+
+    def once_offered(self, reply):
+        """2.x does not wait for MCP servers, so stall with reads until it offers the reply's tool."""
+        deadline = time.monotonic() + 90
+
+        def answer(request):
+            if reply.tool in request.tools or time.monotonic() > deadline:
+                return reply
+            time.sleep(0.5)
+            self.model.replies.insert(0, answer)
+            return call("read", path=f"stalling-{time.monotonic()}")
+
+        return answer
+
+    def _prompt(self, prompt, resume, arguments, options):
+        # A title saves the request for one; --standalone keeps 2.x from leaving a service behind.
+        session = ["--session", resume.session] if resume else ["--title", "A test"]
+        private = ["--standalone"] if self.version == 2 else []
+        output = self.run("run", "--format", "json", *session, *private, *arguments, stdin=prompt, **options)
+        return json.loads(output.splitlines()[0])["sessionID"]
