@@ -1,0 +1,142 @@
+"""Bring a session's DAG up to date, from its checkpoint."""
+
+from collections.abc import Sequence
+from sqlite3 import Connection
+
+from remora import tokens
+from remora.config.toolbox import SummarySettings
+from remora.journal.database import transaction
+from remora.journal.messages import Message
+from remora.summaries import dag, extractive
+from remora.summaries.dag import Key, Node
+
+LEAVES_PER_STEP = 8  # a step holds the write lock
+
+
+def update(db: Connection, session: str, settings: SummarySettings) -> int:
+    """Returns how many nodes were written: none on a second run."""
+    written = 0
+    while count := step(db, session, settings):
+        written += count
+    return written
+
+
+def due(db: Connection, session: str | None = None) -> str | None:
+    """A session whose messages have changed since its last update: any, or the given one."""
+    where, values = ("WHERE session = ?", [session]) if session else ("", [])
+    row = db.execute(f"SELECT session FROM summaries_due {where} LIMIT 1", values).fetchone()
+    return row[0] if row else None
+
+
+def step(db: Connection, session: str, settings: SummarySettings) -> int:
+    """Write some nodes in one transaction, and return how many. With none left, the session is no longer due."""
+    with transaction(db):
+        builder = _Builder(db, session, settings)
+        builder.run()
+        if builder.written < LEAVES_PER_STEP:
+            db.execute("DELETE FROM summaries_due WHERE session = ?", (session,))
+    return builder.written
+
+
+class _Builder:
+    def __init__(self, db: Connection, session: str, settings: SummarySettings) -> None:
+        self.db, self.session, self.settings = db, session, settings
+        self.written = 0
+
+    def run(self) -> None:
+        newest_older = self.db.execute(
+            "SELECT created_at, number FROM messages WHERE session = ? AND NOT withdrawn"
+            " ORDER BY created_at DESC, number DESC LIMIT 1 OFFSET ?",
+            (self.session, self.settings.raw_messages),
+        ).fetchone()
+        bound: Key = tuple(newest_older) if newest_older else dag.START
+        self._drop_beyond(bound)
+        while self.written < LEAVES_PER_STEP:
+            if outdated := dag.select(self.db, "session = ? AND text IS NULL ORDER BY level LIMIT 1", self.session):
+                self._repair(outdated[0])
+            elif not self._grow(bound):
+                return
+
+    def _repair(self, node: Node) -> None:
+        """In place if it can be, since the nodes after it may have cost a model's time."""
+        if node.level:
+            self._write_parent(dag.children(self.db, node))
+            return
+        batch, size, more = self._fill(node.after, node.last)
+        if batch and not more:
+            self._write_leaf(node.after, node.last, batch, size)
+        else:
+            self._drop_beyond(node.after)
+
+    def _grow(self, bound: Key) -> bool:
+        leaf = dag.last_leaf(self.db, self.session)
+        after = leaf.last if leaf else dag.START
+        if after >= bound:
+            return False
+        batch, size, _ = self._fill(leaf.after if leaf else after, bound)
+        if leaf and dag.key(batch[-1]) > leaf.last:
+            after = leaf.after
+            self._drop_beyond(after)
+        elif leaf:
+            batch, size, _ = self._fill(after, bound)
+        self._write_leaf(after, dag.key(batch[-1]), batch, size)
+        self._merge()
+        return True
+
+    def _merge(self) -> None:
+        level = 0
+        while roots := [node for node in dag.roots(self.db, self.session) if node.level >= level]:
+            if len(peers := [node for node in roots if node.level == level]) >= self.settings.fanout:
+                self._write_parent(peers[: self.settings.fanout])
+            else:
+                level += 1
+
+    def _fill(self, after: Key, last: Key) -> tuple[list[Message], int, bool]:
+        """As many messages as a leaf holds, their tokens, and whether more follow. A huge one is a leaf alone."""
+        batch: list[Message] = []
+        size = 0
+        for message in dag.between(self.db, self.session, after, last):
+            cost = tokens.within(message.content, self.settings.leaf_tokens - size)
+            if cost is None and batch:
+                return batch, size, True
+            batch.append(message)
+            size += tokens.estimate(message.content) if cost is None else cost
+        return batch, size, False
+
+    def _write_leaf(self, after: Key, last: Key, batch: Sequence[Message], size: int) -> None:
+        passages = [extractive.Passage(message.role, message.content, message.importance) for message in batch]
+        self._write(0, after, last, batch[0].created_at, len(batch), size, passages, passages)
+
+    def _write_parent(self, children: Sequence[Node]) -> None:
+        first, last = children[0], children[-1]
+        count, size = sum(child.messages for child in children), sum(child.source_tokens for child in children)
+        passages = extractive.passages_of(child.text or "" for child in children)
+        sources = [child.source_hash for child in children]
+        parent = self._write(first.level + 1, first.after, last.last, first.first_at, count, size, passages, sources)
+        self.db.executemany("UPDATE summaries SET parent = ? WHERE id = ?", [(parent, child.id) for child in children])
+
+    def _write(
+        self,
+        level: int,
+        after: Key,
+        last: Key,
+        first_at: int,
+        count: int,
+        size: int,
+        passages: Sequence[extractive.Passage],
+        sources: Sequence[object],
+    ) -> str:
+        # By where it begins, so that its address lasts while it grows.
+        node_id = f"sum-{dag.digest([self.session, level, after])}"
+        text = extractive.summarise(passages, self.settings.summary_tokens)
+        self.db.execute(
+            "INSERT INTO summaries VALUES (?1, ?2, ?3, NULL, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, 0, ?12) ON CONFLICT (id)"
+            " DO UPDATE SET first_at = ?8, messages = ?9, source_tokens = ?10, source_hash = ?11, text = ?12",
+            (node_id, self.session, level, *after, *last, first_at, count, size, dag.digest(sources), text),
+        )
+        self.written += 1
+        return node_id
+
+    def _drop_beyond(self, key: Key) -> None:
+        query = "DELETE FROM summaries WHERE session = ? AND (last_at, last_number) > (?, ?)"
+        self.db.execute(query, (self.session, *key))
