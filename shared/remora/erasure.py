@@ -1,5 +1,6 @@
 """Erase messages, notes and sessions for good."""
 
+import time
 from collections.abc import Sequence
 from sqlite3 import Connection
 from typing import NamedTuple
@@ -10,6 +11,8 @@ from remora.journal import changes, index, messages, notes, sessions, tombstones
 from remora.journal.database import transaction
 from remora.notes import workspace
 from remora.runtime import Runtime
+
+SCRUB_SECONDS = 15.0
 
 
 class Target(NamedTuple):
@@ -36,7 +39,7 @@ def forget(runtime: Runtime, names: Sequence[str]) -> list[Target]:
         targets = list(dict.fromkeys(resolve(runtime.db, name) for name in names))
         for target in targets:
             erase(runtime, target.id)
-    scrub(runtime.db)
+    finish(runtime)
     return targets
 
 
@@ -61,11 +64,25 @@ def erase(runtime: Runtime, id_: str, origin: changes.Origin | None = None) -> N
         changes.record(db, "erasure", id_, note.project if note else None, origin=origin)
 
 
+def finish(runtime: Runtime) -> None:
+    """After the erasing transaction: remove what was derived from the text, and its traces."""
+    scrub(runtime.db)
+
+
 def scrub(db: Connection) -> None:
-    """Remove the traces that deleted rows leave in the index and the write-ahead log."""
+    """Clear deleted rows out of the index and the write-ahead log, and give their space back."""
     with transaction(db):
         index.scrub(db)
-    db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    db.executescript("PRAGMA incremental_vacuum")
+    deadline = time.monotonic() + SCRUB_SECONDS
+    # Another checkpoint makes this one fail at once, whatever the busy timeout.
+    while db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+        if time.monotonic() > deadline:
+            raise RemoraError(
+                "erased, but another program is reading the journal, so traces remain in its log; "
+                "close it and run `remora doctor --fix`"
+            )
+        time.sleep(0.05)
 
 
 def _erase_message(db: Connection, id_: str, session: sessions.Session, origin: changes.Origin | None) -> None:

@@ -3,7 +3,7 @@
 import dataclasses
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import click
 
@@ -45,3 +45,16 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         grid.add_row(*(Text(printable("" if cell is None else str(cell))) for cell in row))
     console = Console()
     (console if console.is_terminal else Console(width=10_000)).print(grid)
+
+
+def outline(report: Mapping[str, object], indent: str = "") -> None:
+    """Nested data as indented lines."""
+    for key, value in report.items():
+        label = f"{indent}{key.replace('_', ' ')}:"
+        if isinstance(value, dict):
+            say(label)
+            outline(value, indent + "  ")
+        elif isinstance(value, list):
+            say("\n".join([label if value else f"{label} none", *(f"{indent}  - {item}" for item in value)]))
+        elif value is not None:
+            say(f"{label} {('yes' if value else 'no') if isinstance(value, bool) else value}")

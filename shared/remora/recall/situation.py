@@ -3,8 +3,10 @@
 import os
 import sqlite3
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from remora import clock
+from remora.control import pausing
 from remora.errors import RemoraError
 from remora.journal import cursors, projects, sessions
 from remora.privacy.policy import Policy
@@ -39,8 +41,13 @@ def situate(
     """A session stays in the folder where it began, wherever its agent has gone since."""
     try:
         cursor = cursors.get(runtime.db, session) if session else None
+        any_paused = pausing.any_paused(runtime.db)
     except (RemoraError, sqlite3.Error):
-        cursor = None  # what does not need the journal can still be done
+        cursor, any_paused = None, False  # what does not need the journal can still be done
     place = locate(cursor.folder if cursor else folder)
     seen = view.load(runtime.home, session) if session else View()
-    return Situation(place, runtime.policy(place), session, harness, seen, fits)
+    situation = Situation(place, runtime.policy(place), session, harness, seen, fits)
+    if any_paused and pausing.is_paused(runtime.db, session, situation.project(runtime), clock.now()):
+        # Recall stops too, since it would send the prompt to a backend or an embedder.
+        situation.policy = replace(situation.policy, capture=False, recall=False)
+    return situation

@@ -3,7 +3,7 @@
 import contextlib
 import json
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from remora import health
@@ -45,28 +45,32 @@ def running(home: Home) -> int | None:
 
 def stop(home: Home) -> bool:
     """End the worker, and return whether there was one."""
-    from remora.worker import lock
-
     if not (home.root / "run").is_dir():
         return False
+    with held_off(home) as stopped:
+        return stopped
+
+
+@contextlib.contextmanager
+def held_off(home: Home) -> Iterator[bool]:
+    """End the worker, and let none start meanwhile. Hooks still answer, and their tickets wait."""
+    from remora.worker import lock
+
     stopped = False
     deadline = time.monotonic() + STOP_SECONDS
-    # A process on standby would take over, so wait until both locks are free.
-    locks = [lock.named(home, name) for name in ("standby", "worker")]
-    while not all(lock.take(each) for each in locks):
-        for each in locks:
-            each.release(force=True)
-        stopped = True
-        with contextlib.suppress(relay.Unanswered):
-            send(home, "stop")
-        if time.monotonic() > deadline + STOP_SECONDS:
-            raise RemoraError("the worker runs in another container or as another user; stop it there")
-        if time.monotonic() > deadline:
-            lock.kill_holder(home)
-        time.sleep(0.02)
-    for each in locks:
-        each.release()
-    return stopped
+    with contextlib.ExitStack() as held:
+        # Standby first, since a process that waits there would take over.
+        for each in (lock.named(home, "standby"), lock.named(home, "worker")):
+            while not lock.take(each, 0.02):
+                stopped = True
+                with contextlib.suppress(relay.Unanswered):
+                    send(home, "stop")
+                if time.monotonic() > deadline + STOP_SECONDS:
+                    raise RemoraError("the worker cannot be stopped from here; end it where it was started")
+                if time.monotonic() > deadline:
+                    lock.kill_holder(home)
+            held.callback(each.release)
+        yield stopped
 
 
 class WorkerClient:

@@ -1,0 +1,18 @@
+"""Ask before destroying something."""
+
+import sys
+
+import click
+
+from remora.errors import RemoraError
+
+yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+
+
+def confirm(question: str, yes: bool) -> None:
+    """With no terminal there is nobody to ask, so `--yes` is needed."""
+    if yes:
+        return
+    if not sys.stdin.isatty():
+        raise RemoraError(f"{question} Nothing was changed; add --yes to go ahead")
+    click.confirm(question, abort=True, err=True)

@@ -1,0 +1,18 @@
+from pathlib import Path
+
+import click
+
+from remora.cli import output
+from remora.home import Home
+from remora.runtime import Runtime
+
+
+@click.command("backup", epilog="Example: remora backup ~/memory.zip")
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+def command(file: Path) -> None:
+    """Write one consistent archive of the journal, the notes and the config. Hooks can keep firing."""
+    from remora.control import archive
+
+    with Runtime(Home.find()) as runtime:
+        archive.write(runtime, file.absolute())
+    output.say(f"Wrote {file} ({file.stat().st_size / 1e6:.1f} MB).")

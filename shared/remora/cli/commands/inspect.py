@@ -1,0 +1,16 @@
+import click
+
+from remora.cli import output
+from remora.diagnostics.inspection import inspect
+from remora.home import Home
+from remora.repository import locate
+from remora.runtime import Runtime
+
+
+@click.command("inspect", epilog="Example: remora inspect --json")
+@output.json_option
+def command(as_json: bool) -> None:
+    """Show the resolved paths, backend and settings. Secrets are masked."""
+    with Runtime(Home.find()) as runtime:
+        report = inspect(runtime, locate("."))
+    (output.as_json if as_json else output.outline)(report)

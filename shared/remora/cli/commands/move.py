@@ -1,0 +1,17 @@
+from pathlib import Path
+
+import click
+
+from remora.cli import output
+from remora.home import Home
+
+
+@click.command("move", epilog="Example: remora move /mnt/data/remora")
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+def command(folder: Path) -> None:
+    """Move all data to another folder, which must be absolute and new or empty."""
+    from remora.control import relocation
+
+    home = Home.find()
+    relocation.move(home, folder)
+    output.say(f"The data is in {folder}. {home.root} is now a link to it, so hooks need no change.")

@@ -1,0 +1,15 @@
+import click
+
+from remora.cli import asking, output
+from remora.home import Home
+
+
+@click.command("reset", epilog="Example: remora reset --yes")
+@asking.yes_option
+def command(yes: bool) -> None:
+    """Back up, then empty this machine's memory of all projects. The config and any backend stay as they are."""
+    from remora.control import replacement
+
+    home = Home.find()
+    asking.confirm(f"Empty the memory of all projects in {home.root}?", yes)
+    output.say(f"The memory is empty. To undo this: remora restore {replacement.reset(home)}")

@@ -1,0 +1,18 @@
+from pathlib import Path
+
+import click
+
+from remora.cli import output
+from remora.home import Home
+
+
+@click.command("restore", epilog="Example: remora restore ~/memory.zip")
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+def command(file: Path) -> None:
+    """Verify a backup and put it in place. What it replaces is kept."""
+    from remora.control import replacement
+
+    kept = replacement.restore(Home.find(), file)
+    output.say(
+        f"Restored {file}. What it replaced is in {kept}; `remora import` adds later turns from the transcripts."
+    )

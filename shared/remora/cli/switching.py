@@ -1,0 +1,30 @@
+"""What `remora pause` and `remora resume` share."""
+
+import click
+
+from remora import clock
+from remora.cli import output
+from remora.control import pausing
+from remora.errors import RemoraError
+from remora.home import Home
+from remora.journal import cursors, sessions
+from remora.repository import locate
+from remora.runtime import Runtime
+
+session_option = click.option("--session", "-s", metavar="SESSION", help="One session, not the whole project.")
+learning_option = click.option("--learning", is_flag=True, help="Only learning; capture and recall go on.")
+
+
+def switch(*, pause: bool, session: str | None, learning: bool) -> None:
+    from remora import harnesses
+
+    home = Home.find()
+    if session is not None:
+        with Runtime(home) as runtime:
+            known = sessions.get(runtime.db, session) or cursors.get(runtime.db, session)
+        # A session that has not spoken yet can be paused, but a mistyped name must not seem to be.
+        if not known and not session.startswith(tuple(f"{name}:" for name in harnesses.NAMES)):
+            raise RemoraError(f"there is no session {session!r}; `remora sessions` lists them")
+    output.say(
+        pausing.apply(home, pausing.Switch(pause, session is None, learning), locate("."), session or "", clock.now())
+    )
