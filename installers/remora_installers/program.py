@@ -29,6 +29,10 @@ class Program:
             return cls(str(current / "bin/python"), str(current / "packages"), str(home.root))
         return cls(sys.executable, os.path.dirname(remora_hooks.__path__[0]), str(home.root))
 
+    @classmethod
+    def of_hook(cls, command: list[str]) -> "Program":
+        return cls(command[0], command[-3], command[-2])
+
     def hook(self, harness: str, event: str) -> list[str]:
         return [self.python, "-I", "-S", "-c", BOOT.format(harness=harness), self.packages, self.home, event]
 

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from remora_installers import slash
-from remora_installers.changes import Change
+from remora_installers.changes import Change, read
 from remora_installers.documents import Document, Json, peek, prune, section
 from remora_installers.entries import Hooks, Server
 from remora_installers.program import HOOK_TIMEOUT_SECONDS, Program, is_our_server
@@ -29,9 +29,9 @@ def changes(program: Program | None) -> Iterator[Change]:
         yield from _config().changes(_remove, partial(_add, program, None))
         yield from FALLBACK_SERVER.changes(fallback, _server(program))
     else:
-        entry = {**_server(program), "alwaysLoad": True} if program else None
-        yield from _config().changes(_remove, partial(_add, program, entry) if program else None)
-        if fallback.backup.exists() or (fallback.path.is_file() and is_our_server(fallback.path.read_bytes())):
+        yield from _config().changes(_remove, partial(_add, program, _server(program)) if program else None)
+        # Unparsed, as a broken file that is not in use is no concern of ours.
+        if is_our_server(read(fallback.path)):
             yield from FALLBACK_SERVER.changes(fallback, None)
     yield from slash.changes(Path.home() / ".zcode/commands", program, "mcp__remora__")
 
@@ -55,7 +55,7 @@ def _has_others(servers: object) -> bool:
 
 def _server(program: Program) -> Json:
     command, *arguments = program.command("mcp")
-    return {"type": "stdio", "command": command, "args": arguments}
+    return {"type": "stdio", "command": command, "args": arguments, "alwaysLoad": True}
 
 
 def _add(program: Program, server: Json | None, config: Json) -> None:

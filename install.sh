@@ -1,0 +1,46 @@
+#!/usr/bin/env bash
+# Installs or upgrades remora; see ./install.sh --help. This script only finds a Python, and keeps to bash 3.2.
+set -eu
+
+fail() {
+    printf 'remora: %s\n' "$1" >&2
+    exit 1
+}
+
+# Without uv, the environment needs its own pip.
+suits() {
+    "$1" -I -c '
+import shutil, sqlite3, sys, venv
+assert sys.version_info >= (3, 11)
+sqlite3.connect(":memory:").execute("CREATE VIRTUAL TABLE t USING fts5(text)")
+if not shutil.which("uv"):
+    import ensurepip
+' </dev/null >/dev/null 2>&1
+}
+
+find_python() {
+    from_uv=$(uv python find --no-cache --no-project --system '>=3.11' 2>/dev/null) || from_uv=python3
+    for candidate in "$from_uv" python3 python3.14 python3.13 python3.12 python3.11 python; do
+        if suits "$candidate"; then
+            printf '%s' "$candidate"
+            return
+        fi
+    done
+    return 1
+}
+
+python='' previous=''
+for argument in "$@"; do
+    [ "$previous" != --python ] || python=$argument
+    case $argument in --python=*) python=${argument#--python=} ;; esac
+    previous=$argument
+done
+
+needed="Python 3.11 or newer with venv and SQLite's FTS5"
+advice="get one with \`uv python install\`, \`brew install python\` or \`apt install python3-venv\`"
+if [ -n "$python" ]; then
+    suits "$python" || fail "$python is not $needed; $advice"
+else
+    python=$(find_python) || fail "no $needed was found; $advice, or name one with --python"
+fi
+exec "$python" -I "$(dirname "$0")/installers/remora_installers/bootstrap.py" "$@"

@@ -1,0 +1,195 @@
+"""The body of install.sh. It runs from a checkout before any dependency is there, so it uses no other module.
+
+remora-program/envs/<id>/   one environment per version; in each, these links:
+    packages                  its site-packages, whatever the Python version
+    models                    the shared folder below
+    stable                    `current`, which is the path that harnesses are given
+remora-program/current      the environment in use, switched only once it has proved itself
+remora-program/models/
+"""
+
+import argparse
+import fcntl
+import hashlib
+import importlib.metadata
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import tomllib
+from pathlib import Path
+from typing import Any, NoReturn
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+# Tried on every machine, and left out where it has no wheel.
+EMBEDDINGS = "embeddings"
+SMOKE_TEST = "import remora.events, remora.mcp.server, remora.worker.server, remora_hooks.hook"
+
+
+class Failure(Exception):
+    pass
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise Failure(f"{message}; see ./install.sh --help")
+
+
+def main() -> int:
+    project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text("utf-8"))
+    offered = {name: needs for name, needs in project["project"]["optional-dependencies"].items() if name != "dev"}
+    parser = Parser(
+        prog="./install.sh",
+        description="Install or upgrade remora, and register it with coding agents.",
+        epilog="Other options go to `remora install`: --harness NAME, --yes, --model-dir FOLDER, --no-model and more.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--python", help="the Python to use")
+    parser.add_argument("--extra", action="append", default=[], choices=offered, help="add an optional part, for good")
+    parser.add_argument("--dry-run", action="store_true", help="show the changes, and make none")
+    options, passed_on = parser.parse_known_args()
+
+    data = os.environ.get("XDG_DATA_HOME", "")
+    root = Path(data if os.path.isabs(data) else Path.home() / ".local/share", "remora-program")
+    present = installed_extras(root / "current", offered)
+    extras = present | set(options.extra)
+    release = Release(root, fingerprint(project), extras - {EMBEDDINGS}, offered[EMBEDDINGS])
+    reusable = present >= extras | {EMBEDDINGS} and release.is_current()
+
+    if options.dry_run:
+        with tempfile.TemporaryDirectory() as scratch:
+            environment = root / "current" if reusable else Path(scratch)
+            if not reusable:
+                release.build(environment, "--no-cache-dir")
+                print(f"Would install remora in {root}, and link it from {launcher()}", flush=True)
+            return subprocess.call([environment / "bin/remora", "install", "--dry-run", *passed_on])
+    if not reusable:
+        release.install(passed_on)
+    link_launcher(root)
+    return subprocess.call([root / "current/bin/remora", "install", *passed_on])
+
+
+class Release:
+    """The checkout, as it is to be installed."""
+
+    def __init__(self, root: Path, fingerprint: str, extras: set[str], embeddings: list[str]) -> None:
+        self.root = root
+        self.current = root / "current"
+        self.fingerprint = fingerprint
+        self.requirement = f"remora[{','.join(sorted(extras))}] @ {CHECKOUT.as_uri()}"
+        self.embeddings = embeddings
+
+    def is_current(self) -> bool:
+        try:
+            if (self.current / "fingerprint").read_text() != self.fingerprint:
+                return False
+            smoke_test(self.current)
+        except (OSError, Failure):
+            return False
+        return True
+
+    def install(self, passed_on: list[str]) -> None:
+        for name in ("envs", "models"):
+            (self.root / name).mkdir(parents=True, exist_ok=True)
+        with open(self.root / "lock", "w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            previous = self.current.resolve()
+            environment = Path(tempfile.mkdtemp(prefix="", dir=self.root / "envs"))
+            try:
+                self.build(environment)
+                run("`remora install`", environment / "bin/remora", "install", "--dry-run", *passed_on)
+            except BaseException:
+                shutil.rmtree(environment)
+                raise
+            replace_link(self.current, environment.relative_to(self.root))
+            # The previous one stays, since open sessions still run its MCP server.
+            for old in (self.root / "envs").iterdir():
+                if old.name not in (environment.name, previous.name):
+                    shutil.rmtree(old, ignore_errors=True)
+        print(f"Installed remora in {self.root}", flush=True)
+
+    def build(self, environment: Path, *flags: str) -> None:
+        print(f"Building remora with Python {sys.version.split()[0]}", flush=True)
+        uv, python = shutil.which("uv"), environment / "bin/python"
+        run("making an environment", sys.executable, "-I", "-m", "venv", *["--without-pip"] * bool(uv), environment)
+        # Hooks cannot afford to compile. pip does it unasked.
+        through_uv = [uv, "pip", "install", "--python", python, "--compile-bytecode", "--refresh-package", "remora"]
+        through_pip = [python, "-I", "-m", "pip", "install", "--disable-pip-version-check", "--no-input"]
+        install = [*(through_uv if uv else through_pip), "--quiet", *flags]
+        run("installing the packages", *install, self.requirement)
+        try:
+            run("installing onnxruntime", *install, "--only-binary", ":all:", *self.embeddings)
+        except Failure as failure:
+            print(f"Going on without search by meaning, as {failure}", flush=True)
+        (environment / "packages").symlink_to(next(environment.glob("lib/*/site-packages")).relative_to(environment))
+        (environment / "models").symlink_to(self.root / "models")
+        (environment / "stable").symlink_to(self.current)
+        smoke_test(environment)
+        (environment / "fingerprint").write_text(self.fingerprint)
+
+
+def fingerprint(project: dict[str, Any]) -> str:
+    """Changes with the source and with the Python."""
+    digest = hashlib.sha256(f"{sys.base_prefix} {sys.version} {project}".encode("utf-8", "surrogateescape"))
+    for package in project["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"]:
+        for path in sorted((CHECKOUT / package).rglob("*")):
+            if path.is_file() and path.suffix != ".pyc":
+                digest.update(bytes(path.relative_to(CHECKOUT)) + b"\0" + path.read_bytes())
+    return digest.hexdigest()
+
+
+def installed_extras(environment: Path, offered: dict[str, list[str]]) -> set[str]:
+    def is_installed(requirement: str) -> bool:
+        name = re.split(r"[^\w.-]", requirement)[0]
+        return any(importlib.metadata.distributions(name=name, path=[str(environment / "packages")]))
+
+    return {extra for extra, requirements in offered.items() if all(map(is_installed, requirements))}
+
+
+def smoke_test(environment: Path) -> None:
+    run("starting the new version", environment / "bin/python", "-I", "-c", SMOKE_TEST)
+    run("starting the new version", environment / "bin/remora", "--help")
+
+
+def run(what: str, *command: object) -> None:
+    """Run a command quietly. Its failure is ours."""
+    result = subprocess.run(list(map(str, command)), stdin=subprocess.DEVNULL, capture_output=True)
+    if result.returncode:
+        cause = " ".join(result.stderr.decode("utf-8", "replace").split())
+        raise Failure(
+            cause.removeprefix("remora: ") if cause.startswith("remora: ") else f"{what} failed: {cause[-600:]}"
+        )
+
+
+def launcher() -> Path:
+    return Path.home() / ".local/bin/remora"
+
+
+def link_launcher(root: Path) -> None:
+    link, target = launcher(), root / "current/bin/remora"
+    if not link.exists():
+        link.parent.mkdir(parents=True, exist_ok=True)
+        replace_link(link, target)
+    found = shutil.which("remora")
+    if link.resolve() != target.resolve():
+        print(f"{link} is another program, and was left alone; this one is {target}", flush=True)
+    elif not found or Path(found).resolve() != target.resolve():
+        print(f"To use the `remora` command, put {link.parent} first on your PATH", flush=True)
+
+
+def replace_link(link: Path, target: Path) -> None:
+    draft = link.with_name(f".{link.name}.new")
+    draft.unlink(missing_ok=True)
+    draft.symlink_to(target)
+    draft.replace(link)
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except (Failure, OSError) as error:
+        sys.exit(f"remora: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,0 +1,67 @@
+"""Run a harness's installed hooks the way it would, for `remora doctor`."""
+
+import json
+import os
+import subprocess
+from collections.abc import Iterator
+
+import remora_installers
+from remora.diagnostics import Check
+from remora.home import Home
+from remora_installers import changes
+from remora_installers.program import HOOK_TIMEOUT_SECONDS, Program
+
+INPUT = {
+    "session_id": "remora-doctor",
+    "source": "startup",
+    "prompt": "Does recall work in this project?",
+    "tool_name": "Read",
+    "tool_input": {"file_path": "viking://local/memories"},
+}
+
+
+def checks(harness: str, home: Home, folder: str) -> Iterator[Check]:
+    installer, name, fix = remora_installers.get(harness), f"{harness} hooks", f"`remora install --harness {harness}`"
+    hooks = installer.installed_hooks()
+    if not hooks:
+        if installer.detected():
+            yield Check(name, "warning", f"not installed; run {fix}")
+        return
+    failures = {event: cause for event, command in hooks.items() if (cause := _failure(event, command, folder))}
+    for cause in dict.fromkeys(failures.values()):
+        events = ", ".join(event for event in failures if failures[event] == cause)
+        yield Check(name, "error", f"{events}: {cause}")
+    if not failures:
+        yield Check(name, "ok", f"ran {', '.join(hooks)}")
+    for warning in installer.warnings():
+        yield Check(name, "error", warning)
+    program = Program.of_hook(next(iter(hooks.values())))
+    if program.home != str(home.root) and not os.environ.get("REMORA_HOME"):
+        yield Check(name, "warning", f"they use the home {program.home}; set REMORA_HOME to it, or run {fix}")
+    if stale := [str(change.path) for change in changes.needed(installer.changes(program)) if not change.is_backup]:
+        yield Check(name, "warning", f"entries are missing or out of date in {', '.join(stale)}; run {fix}")
+
+
+def _failure(event: str, command: list[str], folder: str) -> str | None:
+    try:
+        result = subprocess.run(
+            command,
+            input=json.dumps({**INPUT, "cwd": folder}).encode(),
+            env={**os.environ, "REMORA_PROBE": "1", "REMORA_OFF": "0"},
+            capture_output=True,
+            timeout=HOOK_TIMEOUT_SECONDS,
+        )
+        answer = dict(json.loads(result.stdout or "{}"))
+    except OSError as error:
+        return f"{command[0]} cannot be run ({error.strerror}); install remora again"
+    except subprocess.TimeoutExpired:
+        return f"no answer in {HOOK_TIMEOUT_SECONDS} s; run `remora stop`"
+    except (TypeError, ValueError):
+        return "the output is not a JSON object; install remora again"
+    if result.returncode:
+        last_line = result.stderr.decode("utf-8", "replace").strip().rpartition("\n")[2]
+        return f"exit status {result.returncode} ({last_line}); install remora again"
+    if event == "pre-tool-use" and answer.get("hookSpecificOutput", {}).get("permissionDecision") != "deny":
+        return "a viking:// address was let through; install remora again"
+    notice: str | None = answer.get("systemMessage") or answer.get("notice")
+    return notice
