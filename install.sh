@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs or upgrades remora; see ./install.sh --help. This script only finds a Python, and keeps to bash 3.2.
-set -eu
+set -e
 
 fail() {
     printf 'remora: %s\n' "$1" >&2

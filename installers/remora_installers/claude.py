@@ -28,7 +28,8 @@ def changes(program: Program | None) -> Iterator[Change]:
     yield from _settings().changes(_remove, partial(_add, program) if program else None)
     state = Document(Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home(), ".claude.json"), "state")
     yield from SERVER.changes(state, _server(program) if program else None)
-    yield from slash.changes(_folder() / "commands", program, TOOL_PREFIX)
+    # Otherwise each command's description is in every request, and the model may run it unasked.
+    yield from slash.changes(_folder() / "commands", program, TOOL_PREFIX, "disable-model-invocation: true\n")
 
 
 def installed_hooks() -> dict[str, list[str]]:

@@ -20,6 +20,7 @@ from remora_installers.changes import Change
 
 Json = dict[str, Any]
 BACKUP_SUFFIX = ".remora-backup"
+MAX_EDITED_BYTES = 2 << 20
 
 
 @dataclass(frozen=True)
@@ -40,20 +41,23 @@ class Document:
         before, saved = changes.read(self.path), changes.read(self.backup)
         value = self._parse(before)
         original = Document(self.backup, self.kind)._parse(saved)
-        without, wanted = copy.deepcopy(value), copy.deepcopy(value)
         try:
+            without, wanted = copy.deepcopy(value), copy.deepcopy(value)
             remove(without, original)
             if add:
                 add(wanted)
         except Misshapen as error:
             raise self._refusal(str(error)) from None
+        except RecursionError:
+            raise self._refusal("it is nested too deeply") from None
         if add and wanted == value:
             return
         bare = before
         if without != value:
             bare = self._render(before, without)
-            if without == original and (saved is None or _squeezed(bare) == _squeezed(saved)):
-                bare = saved if saved is not None or _squeezed(bare) == b"{}" else bare
+            same_comments = self.kind != "jsonc" or _squeezed(bare) == _squeezed(saved)
+            if without == original and same_comments:
+                bare = saved
         if add:
             yield Change(self.backup, saved, bare, is_backup=True)
             yield Change(self.path, before, self._render(before, wanted))
@@ -62,6 +66,8 @@ class Document:
             yield Change(self.backup, saved, None, is_backup=True)
 
     def _parse(self, content: bytes | None) -> Json:
+        if self.kind != "state" and len(content or b"") > MAX_EDITED_BYTES:
+            raise self._refusal(f"it is over the limit of {MAX_EDITED_BYTES >> 20} MiB")
         try:
             text = _text(content)
             value = json5.loads(text) if self.kind == "jsonc" else json.loads(text)
@@ -121,8 +127,9 @@ def prune(value: Json, original: Json, *keys: str) -> None:
 
 def _text(content: bytes | None) -> str:
     text = (content or b"").decode("utf-8-sig")
-    return text if text.strip() else "{}\n"
+    # JSON allows these two raw in a string, and our JSONC parser does not.
+    return text.replace("\u2028", r"\u2028").replace("\u2029", r"\u2029") if text.strip() else "{}\n"
 
 
-def _squeezed(content: bytes) -> bytes:
-    return b"".join(content.removeprefix(codecs.BOM_UTF8).split()) or b"{}"
+def _squeezed(content: bytes | None) -> str:
+    return "".join(_text(content).split())

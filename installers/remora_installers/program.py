@@ -23,9 +23,7 @@ class Program:
     @classmethod
     def find(cls, home: Home) -> "Program":
         """This copy of remora. One that install.sh built is named by a path that outlives upgrades."""
-        stable = Path(sys.prefix, "stable")
-        if stable.is_symlink():
-            current = stable.readlink()
+        if current := stable_path():
             return cls(str(current / "bin/python"), str(current / "packages"), str(home.root))
         return cls(sys.executable, os.path.dirname(remora_hooks.__path__[0]), str(home.root))
 
@@ -39,6 +37,12 @@ class Program:
     def command(self, *arguments: str) -> list[str]:
         """`remora` with these arguments, in the home that the hooks use."""
         return [self.python, "-E", "-P", "-m", "remora_installers.launch", self.home, *arguments]
+
+
+def stable_path() -> Path | None:
+    """The link to the environment in use, if install.sh built this one."""
+    link = Path(sys.prefix, "stable")
+    return link.readlink() if link.is_symlink() else None
 
 
 def is_our_hook(command: object, harness: str) -> bool:

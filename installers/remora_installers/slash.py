@@ -17,6 +17,11 @@ class Command(NamedTuple):
     prompt: str
 
 
+# The prompt hook acts on the first line, and answers.
+SWITCH = (
+    "remora:{0} $ARGUMENTS\n"
+    "Pass on remora's confirmation, which comes with this message. If there is none, say that nothing was {0}d."
+)
 COMMANDS = {
     "remember": Command(
         "Keep something in long-term memory",
@@ -41,13 +46,15 @@ COMMANDS = {
         " reasons, conventions, causes of bugs. Write one sentence a fact that stands alone. Leave out guesses,"
         " passing state, secrets and what was recalled from memory. Then list them. $ARGUMENTS",
     ),
+    "pause": Command("Stop keeping this session, or with an argument the project or learning", SWITCH.format("pause")),
+    "resume": Command("End a pause of long-term memory", SWITCH.format("resume")),
 }
 
 
-def changes(folder: Path, program: Program | None, tool_prefix: str) -> Iterator[Change]:
+def changes(folder: Path, program: Program | None, tool_prefix: str, front_matter: str = "") -> Iterator[Change]:
     for name, command in COMMANDS.items():
         content = None
         if program:
             prompt = command.prompt.format(tools=tool_prefix, status=shlex.join(program.command("status")))
-            content = f"---\n# {MARK}\ndescription: {command.description}\n---\n{prompt}\n"
+            content = f"---\n# {MARK}\ndescription: {command.description}\n{front_matter}---\n{prompt}\n"
         yield own_file(folder / f"remora-{name}.md", content)

@@ -1,23 +1,43 @@
+import sys
+
 import click
 
 from remora import harnesses
 from remora.cli import output
+from remora.errors import RemoraError
 from remora.home import Home
 from remora_installers import options
 
 
 @click.command("uninstall", epilog="Example: remora uninstall --harness claude")
 @options.harness
+@click.option("--all", "everything", is_flag=True, help="Leave every harness, and remove the program too.")
+@click.option("--purge", is_flag=True, help="As --all, and delete the memory too. Asks first.")
 @options.dry_run
 @options.yes
-def command(names: tuple[str, ...], dry_run: bool, yes: bool) -> None:
-    """Remove what `remora install` registered. The memory itself is kept."""
+def command(names: tuple[str, ...], everything: bool, purge: bool, dry_run: bool, yes: bool) -> None:
+    """Remove what `remora install` registered. The memory is kept, unless you purge it."""
     from remora.worker import client
-    from remora_installers import registration
+    from remora_installers import registration, removal
 
+    everything |= purge
+    if everything and names:
+        raise click.UsageError("--all and --purge cover every harness, so leave out --harness.")
     home = Home.find()
+    data = removal.data_files(home) if purge else []
+    if data and not (yes or dry_run):
+        if not sys.stdin.isatty():
+            raise RemoraError(f"--purge deletes all the memory in {data[0]}; with no terminal, confirm with --yes")
+        click.confirm(output.printable(f"Delete all the memory in {data[0]} for good?"), abort=True)
+    homes = {home, *registration.homes(names or harnesses.NAMES)}
     registration.update(names or harnesses.NAMES, None, dry_run=dry_run)
-    if not dry_run:
-        if not names:
-            client.stop(home)
-        output.say(f"The memory stays in {home.root}")
+    if not (names or dry_run):
+        for each in homes:
+            client.stop(each)
+    # Worked out first, as the code that does it is among what goes.
+    remains = removal.remains(homes, data) if everything else [f"The memory stays in {home.root}"]
+    for path in data + removal.program_files() if everything else []:
+        if not dry_run:
+            removal.delete(path)
+        output.say(f"{'Would remove' if dry_run else 'Removed'} {path}")
+    output.say("\n".join(remains) or "Nothing else of remora's is left.")
