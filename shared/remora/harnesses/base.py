@@ -16,6 +16,8 @@ from remora.tickets import Ticket
 State = dict[str, Any]
 
 EVENT_NAMES = {"session-start": "SessionStart", "user-prompt-submit": "UserPromptSubmit"}
+DAMAGED = "damaged"
+READING_ITEMS = 2000
 TARGET_INPUTS = ("file_path", "filePath", "notebook_path", "command", "cmd", "path", "pattern", "url")
 
 
@@ -27,6 +29,24 @@ class Whereabouts(NamedTuple):
     source: dict[str, str]  # where the transcript is, in the harness module's own terms
 
 
+class Past(NamedTuple):
+    """A session that a harness has kept."""
+
+    session: str
+    source: dict[str, str]
+    path: Path  # the file that holds it
+    signature: str  # changes when the session does
+    began: str | int = 0  # orders one harness's sessions, so that a fork comes after its origin
+    damage: str = ""
+
+
+class MemoryFile(NamedTuple):
+    """A Markdown file of a harness's own memory."""
+
+    path: Path
+    folder: str | None  # the project that it is about; None for all
+
+
 @dataclass
 class Reading:
     """A stretch of a transcript. It is stored in one transaction, with the state to go on from."""
@@ -35,12 +55,21 @@ class Reading:
     messages: list[Message] = field(default_factory=list)
     actions: list[Action] = field(default_factory=list)
     failed_actions: list[str] = field(default_factory=list)
+    summaries: list[Message] = field(default_factory=list)  # what the harness wrote at a compaction
     title: str | None = None
+    remote: str | None = None  # normalised; it names the project when the folder is gone
+    branch: str | None = None  # at the session's start; it serves when neither a message nor git can tell
     folder: str | None = None  # where the session began, if the transcript says
     scripted: bool = False
     complete_since: int | None = None  # stored messages from this time on that it lacks were reverted
     settled: tuple[str, ...] = ()  # provisional messages with these id prefixes that it lacks never were
+    guesses: dict[str, str] = field(default_factory=dict)  # by id, the one that a message had while provisional
     awaiting_reply: bool = False  # the turn's last reply is not on disk yet
+
+    @property
+    def is_full(self) -> bool:
+        """Whether a reader should hand it over and begin another, to bound memory and the time of a write."""
+        return len(self.messages) + len(self.actions) >= READING_ITEMS
 
 
 class Harness(Protocol):
@@ -64,6 +93,30 @@ class Harness(Protocol):
 
     def read(self, source: Mapping[str, str], state: State, ticket: Ticket | None) -> Iterator[Reading]:
         """Read on from `state`, which is empty at first. Yields nothing if there is no transcript."""
+
+    def history(self, env: Mapping[str, str]) -> Iterator[Past]:
+        """Every session kept on this machine. `env` is the user's environment."""
+
+    def source_at(self, path: Path, session: str) -> dict[str, str] | None:
+        """The source that reads this file and no other, if the file is this harness's."""
+
+    def memory_files(self, env: Mapping[str, str]) -> Iterator[MemoryFile]:
+        """What the harness itself remembers."""
+
+    def shared_file(self, env: Mapping[str, str]) -> Path | None:
+        """Where a file of ours feeds the harness's own memory, if it has such a place."""
+
+
+def no_memory_files(env: Mapping[str, str]) -> Iterator[MemoryFile]:
+    return iter(())
+
+
+def no_shared_file(env: Mapping[str, str]) -> Path | None:
+    return None
+
+
+def user_folder(env: Mapping[str, str]) -> Path:
+    return Path(env.get("HOME") or Path.home())
 
 
 def context_output(event: str, context: str, notice: str) -> bytes:
@@ -114,7 +167,8 @@ def action(action_id: str, tool: object, arguments: object, at: int, failed: boo
 def count_unknown(state: State, kind: object) -> None:
     """Note a record that was skipped, so that `remora doctor` can show a change of format."""
     counts = state.setdefault("unknown", {})
-    name = kind if isinstance(kind, str) and len(kind) <= 40 and len(counts) < 20 else "other"
+    nameable = isinstance(kind, str) and len(kind) <= 40 and (kind in counts or len(counts) < 20)
+    name = kind if nameable or kind == DAMAGED else "other"
     counts[name] = counts.get(name, 0) + 1
 
 
@@ -126,3 +180,7 @@ def their_database(path: Path, wait_seconds: float = 2.0) -> Iterator[sqlite3.Co
         db.text_factory = lambda raw: raw.decode("utf-8", "replace")
         db.execute("BEGIN")
         yield db
+
+
+def has_table(db: sqlite3.Connection, name: str) -> bool:
+    return db.execute("SELECT 1 FROM sqlite_master WHERE name = ?", (name,)).fetchone() is not None

@@ -2,13 +2,21 @@
 
 import json
 import os
+import re
 import zlib
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, BinaryIO
 
 import orjson
 
+from remora.errors import explain
+from remora.harnesses.base import Past
+
 FINGERPRINT_BYTES = 4096
+MAX_LINE_BYTES = 64 << 20
+BUFFER_BYTES = 1 << 16
+TIMESTAMP = re.compile(rb'"(?:timestamp|startedAt)": ?"([^"]{10,40})"')
 # What a record of an unexpected shape makes a reader raise.
 MALFORMED = (AttributeError, IndexError, KeyError, TypeError, ValueError)
 
@@ -27,24 +35,64 @@ def parse(raw: bytes | str) -> dict[str, Any] | None:
     return record if isinstance(record, dict) else None
 
 
-def bookmark(file: BinaryIO, offset: int) -> list[int]:
-    """An offset, with a fingerprint of the file's start and of the bytes before the offset."""
-    size = min(offset, FINGERPRINT_BYTES)
-    seen = os.pread(file.fileno(), size, 0) + os.pread(file.fileno(), size, offset - size)
-    return [offset, zlib.crc32(seen)]
+class Lines:
+    """The records after a bookmark, or all of them if this is no longer the file that was marked."""
+
+    def __init__(self, file: BinaryIO, bookmark: list[int] | None, skip: re.Pattern[bytes] | None = None) -> None:
+        """A line whose start matches `skip` is not even parsed."""
+        self.file, self.skip = file, skip
+        self.resumed = bookmark is not None and bookmark[0] > 0 and self._mark(bookmark[0]) == bookmark
+        self.start = self.end = bookmark[0] if bookmark and self.resumed else 0  # of the current line
+
+    def __iter__(self) -> Iterator[dict[str, Any] | None]:
+        """None stands for a damaged line. Half a line at the end is left for later."""
+        read_line, skips, end = self.file.readline, self.skip.match if self.skip else None, self.end
+        self.file.seek(end)
+        while line := read_line(MAX_LINE_BYTES):
+            start, end = end, end + len(line)
+            if line[-1] == 10:
+                if (skips and skips(line)) or line.isspace():
+                    continue
+                record = parse(line)
+            elif len(line) == MAX_LINE_BYTES:
+                while line[-1:] not in (b"\n", b""):
+                    end += len(line := read_line(BUFFER_BYTES))
+                record = None
+            elif (record := parse(line)) is None:
+                end = start
+                break
+            self.start, self.end = start, end
+            yield record
+        self.end = end
+
+    def bookmark(self) -> list[int]:
+        return self._mark(self.end)
+
+    def reread(self, start: int, end: int) -> dict[str, Any]:
+        return parse(os.pread(self.file.fileno(), end - start, start)) or {}
+
+    def _mark(self, offset: int) -> list[int]:
+        """An offset, with a fingerprint of the file's start and of the bytes before the offset."""
+        size, descriptor = min(offset, FINGERPRINT_BYTES), self.file.fileno()
+        return [offset, zlib.crc32(os.pread(descriptor, size, 0) + os.pread(descriptor, size, offset - size))]
 
 
-def resume_at(file: BinaryIO, saved: list[int] | None) -> int:
-    """The bookmark's offset, or 0 if this is no longer the file that was read."""
-    return saved[0] if saved and bookmark(file, saved[0]) == saved else 0
+def first(path: Path, key: str) -> dict[str, Any]:
+    """The first record with this key near the start of a file; empty if there is none."""
+    with open(path, "rb", BUFFER_BYTES) as file:
+        found = (record for _, record in zip(range(200), Lines(file, None), strict=False) if record and key in record)
+        return next(found, {})
 
 
-def follow(file: BinaryIO, offset: int) -> Iterator[tuple[int, int, dict[str, Any] | None]]:
-    """Yield (start, end, record) for each whole line; the record is None if the line is damaged."""
-    file.seek(offset)
-    for line in file:
-        if not line.endswith(b"\n"):
-            return
-        start, offset = offset, offset + len(line)
-        if not line.isspace():
-            yield start, offset, parse(line)
+def past(session: str, source: dict[str, str], path: Path) -> Past:
+    """A session that has a file to itself."""
+    try:
+        with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb", 0) as file:
+            status = os.fstat(file.fileno())
+            began = TIMESTAMP.search(os.pread(file.fileno(), FINGERPRINT_BYTES, 0))
+            torn = os.pread(file.fileno(), 1, max(status.st_size - 1, 0)) not in b"}\n"
+    except OSError as error:
+        return Past(session, source, path, "", "", explain(error))
+    order = f"{began[1].decode('ascii', 'replace') if began else ''} {status.st_mtime_ns}"
+    signature = f"{status.st_size}:{status.st_mtime_ns}"
+    return Past(session, source, path, signature, order, "it ends in half a line" if torn else "")

@@ -2,60 +2,93 @@
 
 import sqlite3
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from remora.errors import RemoraError
 from remora.harnesses import base, records
 from remora.harnesses.base import Reading
 from remora.harnesses.zcode.turns import Turns, message_id
 from remora.journal.messages import Message
 
+UNREADABLE = "unreadable database"
 
-def read(path: Path, session_id: str, turns: Turns, reading: Reading) -> list[str]:
-    """Add the turns from the last one read on, and return their ids; none if it cannot be read."""
+
+def read(path: Path, session_id: str, turns: Turns, state: base.State) -> tuple[Reading, list[str]] | None:
+    """The turns that the rollout cannot vouch for, with their ids; None if the session cannot be read here."""
     if not path.is_file():
-        return []
+        return None
     found = Reading({})
     try:
         with base.their_database(path) as db:
-            session = db.execute("SELECT directory FROM session WHERE id = ?", (session_id,)).fetchone()
-            starts = _collect(db, session_id, reading.state.get("sequence", 0), found)
+            db.row_factory = sqlite3.Row
+            if not (session := dict(db.execute("SELECT * FROM session WHERE id = ?", (session_id,)).fetchone() or {})):
+                return None
+            start = state.get("sequence", 0)
+            if "sound" in state:
+                start = _start_of(db, session_id, {state["sound"], *turns.unsure()}, start)
+            starts = _collect(db, session_id, start, found)
     except (sqlite3.Error, *records.MALFORMED):
-        base.count_unknown(reading.state, "unreadable database")
-        return []
-    reading.folder = base.string(session[0]) if session else None
-    reading.messages += found.messages
-    reading.actions += found.actions
-    if starts:
-        reading.state["sequence"] = max(starts.values())
-    for turn_id in starts:
-        turns.get(turn_id)["known"] = True
-    for message in found.messages:
-        turns.saw(message.created_at)
-        turn_id = message.id.split(":")[1]
-        if message.role == "assistant" and turns.knows(turn_id) and not turns.has_reply(turn_id, len(message.content)):
-            turns.get(turn_id)["lengths"].append(len(message.content))
-    return list(starts)
+        base.count_unknown(state, UNREADABLE)
+        return None
+    found.folder, found.title = base.string(session.get("directory")), base.string(session.get("title"))
+    state["sequence"] = max(starts.values(), default=start)
+    state.pop("sound", None)
+    return found, list(starts)
 
 
-def _collect(db: sqlite3.Connection, session_id: str, sequence: int, found: Reading) -> dict[str, int]:
+def sessions(path: Path) -> dict[str, tuple[int, str]]:
+    """For each conversation: its place in the order of creation, and a value that changes when it does."""
+    try:
+        with base.their_database(path) as db:
+            # The last row is updated in place until its call ends.
+            rows = db.execute(
+                "SELECT s.id, s.task_type, s.rowid, m.id, length(m.data) FROM session s JOIN"
+                " (SELECT session_id, id, data, max(sequence) FROM message GROUP BY session_id) m"
+                " ON m.session_id = s.id"
+            ).fetchall()
+    except sqlite3.Error as error:
+        raise RemoraError(f"ZCode's database {path} cannot be read: {error}") from None
+    return {id_: (order, repr(marks)) for id_, kind, order, *marks in rows if not str(kind).endswith("_child")}
+
+
+def _start_of(db: sqlite3.Connection, session_id: str, wanted: set[str], floor: int) -> int:
+    """Where the earliest of these turns starts. Going backwards keeps the cost apart from the session's size."""
+    start, turn_at_start = floor, None
+    for _, position, _, _, turn_id in _rows(db, session_id, floor, "DESC"):
+        if not wanted and turn_id != turn_at_start:
+            return start
+        start, turn_at_start = position, turn_id
+        wanted.discard(turn_id)
+    return floor
+
+
+def _rows(
+    db: sqlite3.Connection, session_id: str, start: int, order: str
+) -> Iterator[tuple[str, int, int, dict[str, Any], str]]:
+    for row_id, position, created_at, raw in db.execute(
+        "SELECT id, sequence, time_created, data FROM message WHERE session_id = ? AND sequence >= ?"
+        f" ORDER BY sequence {order}",
+        (session_id, start),
+    ):
+        data = records.parse(raw) or {}
+        if (turn_id := (data.get("anchor") or {}).get("turnId")) and _is_said(data):
+            yield row_id, position, created_at, data, turn_id
+
+
+def _collect(db: sqlite3.Connection, session_id: str, start: int, found: Reading) -> dict[str, int]:
     """Returns where each turn starts, since ordinals can only be counted from there."""
     starts: dict[str, int] = {}
     counts: Counter[tuple[str, str]] = Counter()
-    for row_id, position, created_at, raw in db.execute(
-        "SELECT id, sequence, time_created, data FROM message WHERE session_id = ? AND sequence >= ? ORDER BY sequence",
-        (session_id, sequence),
-    ):
-        data = records.parse(raw) or {}
-        turn_id = (data.get("anchor") or {}).get("turnId")
-        if not turn_id or not _is_said(data):
-            continue
+    at = 0
+    for row_id, position, created_at, data, turn_id in _rows(db, session_id, start, "ASC"):
         starts.setdefault(turn_id, position)
         stored = db.execute("SELECT data FROM part WHERE message_id = ? ORDER BY sequence", (row_id,))
         parts = [records.parse(part) or {} for (part,) in stored]
         role = data["role"]
         # The rollout dates a reply by its end, and the two sources must sort together.
-        at = int((data.get("time") or {}).get("completed") or created_at)
+        at = max(at, int((data.get("time") or {}).get("completed") or created_at))
         if text := base.text_of(parts).strip():
             id_ = message_id(turn_id, role, counts[turn_id, role])
             counts[turn_id, role] += 1

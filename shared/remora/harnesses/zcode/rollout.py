@@ -1,50 +1,37 @@
 """ZCode's rollout: one line per model call, in a file that ZCode evicts and overwrites."""
 
+import re
 from pathlib import Path
 from typing import Any
 
 from remora.harnesses import base, records
 from remora.harnesses.base import Reading
-from remora.harnesses.zcode.turns import Turn, Turns, message_id
+from remora.harnesses.zcode.turns import STEER_START, Turn, Turns, make_message, typed_text
 from remora.journal.messages import Message
 
-NOT_TYPED = (
-    "[Request interrupted by user",
-    "Output token limit hit.",
-    "This session is being continued from a previous conversation",
-)
-BROWSER_REQUEST = "## My request for ZCode:\n"
-STEER_START = "The user sent a new message while you were working:\n"
+WORKING_FOLDER = re.compile(r"^ - Primary working directory: (.+)", re.MULTILINE)
 STEER_END = "\n\nThis is how ZCode surfaces"
 
 
-def typed_text(text: str) -> str | None:
-    """What the user typed, out of a message with the `user` role."""
-    wrapped = text.startswith("<system-reminder>") and text.rstrip().endswith("</system-reminder>")
-    if wrapped or text.startswith((*NOT_TYPED, STEER_START)) or text.strip() == "Tool loaded.":
-        return None
-    if text.startswith("<in-app-browser-context"):
-        text = text.partition(BROWSER_REQUEST)[2]
-    return text if text.strip() else None
-
-
 def read(path: Path, turns: Turns, reading: Reading) -> None:
-    try:
-        file = path.open("rb", buffering=1 << 16)
-    except FileNotFoundError:
-        return
     state = reading.state
+    try:
+        file = path.open("rb", records.BUFFER_BYTES)
+    except (FileNotFoundError, IsADirectoryError):
+        turns.gap = True
+        return
     with file:
-        offset = records.resume_at(file, state.get("bookmark"))
-        if offset == 0:
-            state["sent"], state["replied"] = 0, 0
-        for _, offset, line in records.follow(file, offset):  # noqa: B007, B020
+        lines = records.Lines(file, state.get("bookmark"))
+        if not lines.resumed:
+            # Nothing in a new file says what came before it: a compaction hides even the earlier replies.
+            state["sent"], state["replied"], turns.gap = 0, 0, True
+        for line in lines:
             try:
                 _take(line or {}, turns, reading)
             except records.MALFORMED:
-                base.count_unknown(state, "damaged")
+                base.count_unknown(state, base.DAMAGED)
                 turns.gap = True
-        state["bookmark"] = records.bookmark(file, offset)
+        state["bookmark"] = lines.bookmark()
 
 
 def _take(line: dict[str, Any], turns: Turns, reading: Reading) -> None:
@@ -53,37 +40,53 @@ def _take(line: dict[str, Any], turns: Turns, reading: Reading) -> None:
     elif line["querySource"] == "session_title":
         answer = records.parse((line.get("response") or {}).get("text") or "") or {}
         reading.title = base.string(answer.get("title")) or reading.title
+    elif line["querySource"] == "compact" and not line.get("error"):
+        text = base.text_of(line["response"].get("text"))
+        summary = text.rpartition("<summary>")[2].partition("</summary>")[0]
+        at = base.moment(line.get("completedAt"), turns.time)
+        reading.summaries.append(Message(f"zcode:{line['requestId']}", "assistant", summary, at))
     elif line["querySource"] == "main_turn":
         _take_call(line, turns, reading)
 
 
 def _take_call(line: dict[str, Any], turns: Turns, reading: Reading) -> None:
-    history = line["request"]["messages"]
+    history, state = line["request"]["messages"], reading.state
     replies = [index for index, message in enumerate(history) if message["role"] == "assistant"]
     fresh = history[replies[-1] + 1 if replies else 0 :]
+    rewritten = (line["request"].get("messageCount") or len(history)) < state["sent"]
     after_gap = _follows_gap(line, replies, reading)
+    if "folder" not in state and not replies:
+        named = (WORKING_FOLDER.search(base.text_of(message["content"])) for message in history)
+        state["folder"] = next((match[1] for match in named if match), None)
 
     turn_id, call = line["turnId"], f"{line['requestId']}:{line.get('attempt')}"
     turn = turns.get(turn_id)
-    if call in turn["calls"]:
+    if call in turn["calls"] or turn["closed"]:
         return
-    prompt = None if turn["calls"] else _prompt(fresh)
-    turns.gap |= after_gap or not turn["whole"]
-    if after_gap and prompt is None:
-        # The turn's earlier lines are gone, so its ordinals are guesses.
+    is_first = not turn["calls"]
+    prompt = _prompt(fresh) if is_first else None
+    if prompt is None and (after_gap or is_first):
+        # The turn's earlier lines may be gone, so its ordinals are guesses.
         turn["whole"] = False
         turn["user"], turn["assistant"] = max(turn["user"], 1), max(turn["assistant"], turn["heard"])
     turn["calls"].append(call)
-    turn["known"] = True
+    turn["known"], state["latest"] = True, turn_id
 
     started = turns.saw(base.moment(line.get("startedAt"), turns.time))
-    steers = _steers(fresh)
-    for text in filter(None, [prompt, *steers[turn["steered"] :]]):
+    if prompt:
+        reading.messages.append(_message(turn_id, turn, "user", prompt, started))
+    steers = _steers(fresh, plain=bool(replies) and turn["replied"])
+    for text, certain in steers[turn["steered"] :]:
+        turn["whole"] &= certain
         reading.messages.append(_message(turn_id, turn, "user", text, started))
     turn["steered"] = max(len(steers), turn["steered"]) if line.get("error") else 0
     reading.failed_actions += [f"zcode:{m['toolCallId']}" for m in fresh if m.get("isError")]
     if not line.get("error"):
+        turn["replied"] = True
         _take_response(line, turn, turns, reading)
+    turns.gap |= after_gap or rewritten or not turn["whole"]
+    if not turns.gap:
+        state["sound"] = turn_id
 
 
 def _take_response(line: dict[str, Any], turn: Turn, turns: Turns, reading: Reading) -> None:
@@ -114,19 +117,24 @@ def _prompt(fresh: list[dict[str, Any]]) -> str | None:
     return typed_text(base.text_of(users[-1]["content"])) if users else None
 
 
-def _steers(fresh: list[dict[str, Any]]) -> list[str]:
-    """Messages typed into a running turn. ZCode places them like reminders, even inside tool results."""
+def _steers(fresh: list[dict[str, Any]], *, plain: bool) -> list[tuple[str, bool]]:
+    """Messages typed into a running turn, and whether each certainly is one.
+
+    ZCode places them like reminders, even inside tool results, whose own text can imitate that. One with
+    an attachment is a `plain` user message, which in a turn's first call would be its prompt.
+    """
     steers = []
     for message in fresh:
-        text = base.text_of(message.get("content"))
-        if message["role"] == "user" and typed_text(text):
+        text, in_tool = base.text_of(message.get("content")), message["role"] == "tool"
+        if message["role"] == "user" and (typed := typed_text(text)):
+            if plain:
+                steers.append((typed, False))
             continue
         before, *blocks = text.split(STEER_START)
         for block in blocks:
             steer, closed, _ = block.partition(STEER_END)
-            # Without the wrapper, it is a tool's output that quotes the wording.
-            if closed and (message["role"] != "tool" or before.rstrip().endswith("<system-reminder>")):
-                steers.append(steer)
+            if closed and steer.strip() and (not in_tool or before.rstrip().endswith("<system-reminder>")):
+                steers.append((steer, not in_tool))
             before = block
     return steers
 
@@ -136,4 +144,4 @@ def _message(turn_id: str, turn: Turn, role: str, text: str, at: int) -> Message
         ordinal, turn["user"] = turn["user"], turn["user"] + 1
     else:
         ordinal, turn["assistant"] = turn["assistant"], turn["assistant"] + 1
-    return Message(message_id(turn_id, role, ordinal), role, text, at, provisional=not turn["whole"])
+    return make_message(turn_id, turn, role, ordinal, text, at, provisional=not turn["whole"])

@@ -3,8 +3,26 @@
 from typing import TypedDict
 
 from remora.harnesses.base import State
+from remora.journal.messages import Message
 
 REMEMBERED_TURNS = 8
+NOT_TYPED = (
+    "[Request interrupted by user",
+    "Output token limit hit.",
+    "This session is being continued from a previous conversation",
+)
+BROWSER_REQUEST = "## My request for ZCode:\n"
+STEER_START = "The user sent a new message while you were working:\n"
+
+
+def typed_text(text: str) -> str | None:
+    """What the user typed, out of a message with the `user` role."""
+    wrapped = text.startswith("<system-reminder>") and text.rstrip().endswith("</system-reminder>")
+    if wrapped or text.startswith((*NOT_TYPED, STEER_START)) or text.strip() == "Tool loaded.":
+        return None
+    if text.startswith("<in-app-browser-context"):
+        text = text.partition(BROWSER_REQUEST)[2]
+    return text if text.strip() else None
 
 
 class Turn(TypedDict):
@@ -13,8 +31,11 @@ class Turn(TypedDict):
     heard: int  # the next reply's ordinal, if the rollout lacks those that Stop events told of
     whole: bool  # no line is missing, so the ordinals are the true ones
     known: bool  # the rollout or the database has it
+    replied: bool  # one of its calls has succeeded
     calls: list[str]  # rollout lines already read
     lengths: list[int]  # of its replies, to recognise a Stop event's text
+    guesses: dict[str, int]  # the lengths of its provisional messages, by id
+    closed: bool  # the database has given all of it
     steered: int  # how many steers the last, failed call carried; its retry repeats them
 
 
@@ -53,12 +74,41 @@ class Turns:
 
     def get(self, turn_id: str) -> Turn:
         if turn_id not in self._turns:
+            if len(self._turns) >= REMEMBERED_TURNS:
+                # The rollout's latest turn may go on, however many older ones late tickets tell of.
+                del self._turns[next(id_ for id_ in self._turns if id_ != self.state.get("latest"))]
             self._turns[turn_id] = Turn(
-                user=0, assistant=0, heard=0, whole=True, known=False, calls=[], lengths=[], steered=0
+                user=0,
+                assistant=0,
+                heard=0,
+                whole=True,
+                known=False,
+                replied=False,
+                calls=[],
+                lengths=[],
+                guesses={},
+                closed=False,
+                steered=0,
             )
-            if len(self._turns) > REMEMBERED_TURNS:
-                del self._turns[next(iter(self._turns))]
         return self._turns[turn_id]
+
+    def find(self, turn_id: str | None) -> Turn | None:
+        return self._turns.get(turn_id or "")
+
+    def drop(self, turn_id: str) -> None:
+        del self._turns[turn_id]
+
+    def unsure(self) -> list[str]:
+        """Turns that only a hook or a broken stretch of the rollout has told of."""
+        return [
+            id_ for id_, turn in self._turns.items() if not turn["closed"] and not (turn["known"] and turn["whole"])
+        ]
+
+    def passed_over(self) -> list[str]:
+        """Turns of which there is nothing but a hook's prompt, though a later one is on record."""
+        order = list(self._turns.items())
+        newest = max((index for index, (_, turn) in enumerate(order) if turn["known"]), default=0)
+        return [id_ for id_, turn in order[:newest] if not turn["known"] and not turn["heard"]]
 
     def knows(self, turn_id: str) -> bool:
         return turn_id in self._turns and self._turns[turn_id]["known"]
@@ -66,8 +116,9 @@ class Turns:
     def has_reply(self, turn_id: str, length: int | None) -> bool:
         return turn_id in self._turns and (not length or length in self._turns[turn_id]["lengths"])
 
-    def only_heard(self, before: list[str]) -> list[str]:
-        """Turns older than one of `before`, of which there is nothing but a hook's prompt."""
-        order = list(self._turns)
-        newest = max((order.index(turn_id) for turn_id in before if turn_id in self._turns), default=0)
-        return [id_ for id_ in order[:newest] if not self._turns[id_]["known"] and not self._turns[id_]["heard"]]
+
+def make_message(turn_id: str, turn: Turn, role: str, ordinal: int, text: str, at: int, *, provisional: bool) -> Message:
+    made = Message(message_id(turn_id, role, ordinal), role, text, at, provisional=provisional)
+    if provisional:
+        turn["guesses"][made.id] = len(text.strip())
+    return made

@@ -1,0 +1,12 @@
+"""Entry point for Codex."""
+
+from remora_hooks.hook import run
+
+
+def main() -> None:
+    run(
+        "codex",
+        fields=("session_id", "transcript_path", "cwd", "source", "agent_id"),
+        variables=(),
+        tool_prefix="mcp__remora__",
+    )

@@ -1,0 +1,116 @@
+"""Put readings through the privacy gate and into the journal. Live capture and import both end here."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from sqlite3 import Connection
+
+from remora.harnesses.base import Reading
+from remora.journal import actions, messages, projects, sessions, tombstones
+from remora.journal.actions import Action
+from remora.journal.messages import Message
+from remora.journal.sessions import Session
+from remora.privacy.policy import Policy
+from remora.privacy.redaction import PRIVATE_TAG
+from remora.repository import Place
+
+TARGET_CHARACTERS = 300
+TITLE_CHARACTERS = 200
+
+
+@dataclass
+class Entry:
+    """A reading that has passed the privacy gate, and where it belongs."""
+
+    session: str
+    harness: str
+    reading: Reading
+    place: Place
+    policy: Policy
+    has_private: bool
+
+
+def clean(session: str, harness: str, reading: Reading, place: Place, policy: Policy, branch: str | None) -> Entry:
+    """`branch` is for the messages that name none."""
+    has_private = False
+    # Readers give the working folder; the journal keeps it relative to the repository.
+    folders = {message.subfolder for message in reading.messages}
+    subfolders = {folder: place.subfolder(folder) or None for folder in folders}
+    for message in (*reading.messages, *reading.summaries):
+        content = policy.clean(message.content)
+        has_private |= content != message.content and PRIVATE_TAG.search(message.content) is not None
+        message.content, message.subfolder = content.strip(), subfolders.get(message.subfolder)
+        message.branch = message.branch or branch
+    reading.messages = [message for message in reading.messages if message.content]
+    reading.summaries = [summary for summary in reading.summaries if summary.content]
+    tools = {tool: policy.clean(tool) for tool in {action.tool for action in reading.actions}}
+    # Cut after cleaning, since half a secret matches no pattern.
+    reading.actions = [
+        Action(id_, tools[tool], policy.clean(target)[:TARGET_CHARACTERS], at, failed)
+        for id_, tool, target, at, failed in reading.actions
+    ]
+    reading.title = reading.title and policy.clean(reading.title)[:TITLE_CHARACTERS]
+    return Entry(session, harness, reading, place, policy, has_private)
+
+
+def store(db: Connection, entries: Sequence[Entry]) -> list[Message]:
+    """Returns the messages that were new. Call it inside a transaction."""
+    for entry in entries:
+        if entry.has_private:
+            _silence_title(db, entry.session, "capture-off")
+    wanted = [entry for entry in entries if entry.reading.messages or sessions.get(db, entry.session)]
+    places = {entry.place: entry.policy.project_mode for entry in wanted}
+    registered = {place: projects.register(db, place, mode) for place, mode in places.items()}
+    # Registering one place can merge the project of another.
+    project_of = {place: projects.current_id(db, project) for place, project in registered.items()}
+    targets = [
+        sessions.get(db, entry.session)
+        or Session(entry.session, project_of[entry.place], entry.harness, scripted=entry.reading.scripted)
+        for entry in wanted
+    ]
+    pairs = list(zip(targets, (entry.reading for entry in wanted), strict=True))
+    for session, reading in pairs:
+        _bury_withheld(db, session, reading)
+    added = messages.store_all(db, [(session, reading.messages) for session, reading in pairs])
+    for session, reading in pairs:
+        _withdraw_absent(db, session, reading)
+        if reading.actions or reading.failed_actions:
+            actions.store(db, session, reading.actions)
+            actions.mark_failed(db, reading.failed_actions)
+        if reading.title and not tombstones.is_buried(db, f"title:{session.id}"):
+            sessions.set_title(db, session.id, reading.title)
+    return added
+
+
+def withhold(db: Connection, session: str, reading: Reading, reason: tombstones.Reason) -> None:
+    """Keep what was read from being stored later, also through a fork or an import."""
+    unstored = messages.unknown(db, [message.id for message in reading.messages])
+    tombstones.bury(db, [*unstored, *(action.id for action in reading.actions)], reason)
+    if unstored or (reading.title and not reading.messages):
+        _silence_title(db, session, reason)
+
+
+def _silence_title(db: Connection, session: str, reason: tombstones.Reason) -> None:
+    """A harness's title or summary repeats what was said, so a session with something withheld gets no new one."""
+    if not tombstones.is_buried(db, f"title:{session}"):
+        tombstones.bury(db, [f"title:{session}"], reason)
+
+
+def _bury_withheld(db: Connection, session: Session, reading: Reading) -> None:
+    # A forgotten guess must not return under the id that settles it.
+    renamed = [id_ for id_, guess in reading.guesses.items() if tombstones.is_buried(db, guess)]
+    tombstones.bury(db, messages.unknown(db, renamed), "forgotten")
+    if spans := tombstones.blackouts(db, session.id, session.project):
+        dark = Reading({})
+        dark.messages = [message for message in reading.messages if tombstones.covers(spans, message.created_at)]
+        dark.actions = [action for action in reading.actions if tombstones.covers(spans, action.created_at)]
+        withhold(db, session.id, dark, "paused")
+
+
+def _withdraw_absent(db: Connection, session: Session, reading: Reading) -> None:
+    expected: set[str] = set()
+    if reading.complete_since is not None:
+        expected = messages.ids_since(db, session.id, reading.complete_since)
+    if reading.settled:
+        expected |= {m.id for m in messages.provisional(db, session.id) if m.id.startswith(reading.settled)}
+    if expected:
+        messages.withdraw(db, sorted(expected - {message.id for message in reading.messages}))

@@ -1,0 +1,157 @@
+"""Claude Code's transcript: one JSON record a line, and one line for each block of a reply."""
+
+import os
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from remora.harnesses import base, records
+from remora.harnesses.base import Reading, State
+from remora.journal.messages import Message
+from remora.tickets import Ticket
+
+BOOKKEEPING = (
+    *("api-request", "api-request-route", "api-request-shape", "api-request-blob", "last-prompt", "queue-operation"),
+    *("system", "summary", "progress", "mode", "permission-mode", "atis-latch"),
+    *("file-history-snapshot", "tools-used", "cost-state", "call-started"),
+)
+# Most of a transcript's bytes. This is only a short cut: lines spelled otherwise are parsed and passed over.
+NOT_CONVERSATION = re.compile(
+    rb'\{"(?:parentUuid":"[^"]*+","isSidechain":false,"(?:attachment":\{"type":"(?!queued_command)|type":"system")'
+    rb'|type":"(?:%b)")' % "|".join(BOOKKEEPING).encode()
+)
+NOT_TYPED = (
+    *("<command-name>", "<command-message>", "<local-command-", "<bash-input>", "<bash-stdout>"),
+    *("<task-notification>", "[Request interrupted by user"),
+)
+COMMAND_NAME = re.compile(r"<command-name>([^<]*)</command-name>")
+
+
+def read(path: str, state: State, ticket: Ticket | None) -> Iterator[Reading]:
+    # After a resume from another folder, the first event names a file that never exists.
+    if not os.path.isfile(path) and not os.path.isfile(path := state.get("path", "")):
+        return
+    with open(path, "rb", records.BUFFER_BYTES) as file:
+        lines = records.Lines(file, state.get("bookmark"), NOT_CONVERSATION)
+        reader = _Reader(lines, {**state, "path": path} if lines.resumed else {"path": path})
+        for record in lines:
+            try:
+                reader.take(record or {})
+            except records.MALFORMED:
+                base.count_unknown(reader.state, base.DAMAGED)
+            if reader.reading.is_full:
+                yield reader.finish()
+        reading = reader.finish()
+    if ticket and ticket.event == "stop" and ticket.reply_length:
+        reading.awaiting_reply = reading.state.get("block_length") != ticket.reply_length
+    yield reading
+
+
+class _Reader:
+    """The state remembers where the last reply's text lies, since another block may follow."""
+
+    def __init__(self, lines: records.Lines, state: State) -> None:
+        self.lines, self.state = lines, state
+        self.reading = Reading({})
+        self.time: int = state.get("time", 0)
+        self.reply: Message | None = None
+
+    def finish(self) -> Reading:
+        reading, self.reading, self.reply = self.reading, Reading({}), None
+        reading.state = {**self.state, "bookmark": self.lines.bookmark(), "time": self.time}
+        reading.folder, reading.scripted = self.state.get("folder"), self.state.get("scripted", False)
+        return reading
+
+    def take(self, record: dict[str, Any]) -> None:
+        kind = record["type"]
+        if record.get("isSidechain"):
+            return
+        if kind == "assistant":
+            self._assistant(record)
+        elif kind == "user":
+            self._user(record)
+        elif kind == "attachment":
+            queued = record["attachment"]
+            is_prompt = queued["type"] == "queued_command" and queued.get("commandMode") == "prompt"
+            if is_prompt and _origin(queued) in ("human", None):
+                self._prompt(record, base.text_of(queued["prompt"]))
+        elif kind == "custom-title":
+            self.reading.title, self.state["named"] = base.string(record.get("customTitle")), True
+        elif kind == "ai-title":
+            if not self.state.get("named"):
+                self.reading.title = base.string(record.get("aiTitle"))
+        elif kind not in BOOKKEEPING:
+            base.count_unknown(self.state, kind)
+
+    def _user(self, record: dict[str, Any]) -> None:
+        content = record["message"]["content"]
+        if results := _blocks(content, "tool_result"):
+            self.reading.failed_actions += [f"claude:{r['tool_use_id']}" for r in results if r.get("is_error")]
+            return
+        text, source, origin = base.text_of(content), record.get("promptSource"), _origin(record)
+        if record.get("isCompactSummary"):
+            self.reading.summaries.append(self._message(record, "assistant", text))
+        elif record.get("isMeta") or record.get("rowSource") == "harness":
+            return
+        elif source == "system" or origin not in ("human", None):
+            self.state["block_length"] = None  # a turn of the harness's own begins
+        elif source or not text.startswith(NOT_TYPED):
+            self._prompt(record, text)
+        elif origin == "human" and (command := COMMAND_NAME.search(text)):
+            arguments = text.partition("<command-args>")[2].rpartition("</command-args>")[0]
+            self._prompt(record, f"{command[1]} {arguments}")
+
+    def _prompt(self, record: dict[str, Any], text: str) -> None:
+        state = self.state
+        state["reply_id"] = state["block_length"] = None
+        if not state.get("folder"):
+            state["folder"] = base.string(record.get("cwd"))
+            state["scripted"] = str(record.get("entrypoint")).startswith("sdk")
+        self.reading.messages.append(self._message(record, "user", text))
+
+    def _assistant(self, record: dict[str, Any]) -> None:
+        message, state = record["message"], self.state
+        if message.get("model") == "<synthetic>":
+            return
+        reply_id = message.get("id") or record["uuid"]
+        if reply_id != state.get("reply_id") or record.get("apiBlockIndex") == 0:
+            state["reply_id"], state["reply_lines"], self.reply = reply_id, [], None
+        if length := len((text := base.text_of(message["content"])).strip()):
+            if self.reply is None:
+                self._begin_reply(record, text)
+            else:
+                self.reply.content += f"\n{text}"
+            state["block_length"] = length
+            state["reply_lines"] = [*state["reply_lines"], (self.lines.start, self.lines.end)]
+        for call in _blocks(message["content"], "tool_use"):
+            at = self._time(record)
+            self.reading.actions.append(base.action(f"claude:{call['id']}", call["name"], call["input"], at))
+
+    def _begin_reply(self, record: dict[str, Any], text: str) -> None:
+        if earlier := [self.lines.reread(*span) for span in self.state["reply_lines"]]:
+            text = "\n".join([*(base.text_of(line["message"]["content"]) for line in earlier), text])
+            record = earlier[0]
+        # The id is the first line's: proxies reuse `message.id`, and a fork keeps the uuid.
+        self.reply = self._message(record, "assistant", text)
+        self.reply.model, self.reply.may_grow = base.string(record["message"].get("model")), True
+        self.reading.messages.append(self.reply)
+
+    def _message(self, record: dict[str, Any], role: str, text: str) -> Message:
+        message = Message(f"claude:{record['uuid']}", role, text, self._time(record))
+        message.subfolder = base.string(record.get("cwd"))
+        if (branch := record.get("gitBranch")) != "HEAD":
+            message.branch = base.string(branch)
+        return message
+
+    def _time(self, record: dict[str, Any]) -> int:
+        # A queued prompt carries the time it was typed; the file's order is the conversation's.
+        self.time = max(self.time, base.moment(record.get("timestamp"), self.time))
+        return self.time
+
+
+def _origin(record: dict[str, Any]) -> object:
+    return (record.get("origin") or {}).get("kind")
+
+
+def _blocks(content: object, kind: str) -> list[dict[str, Any]]:
+    return [block for block in content if block.get("type") == kind] if isinstance(content, list) else []

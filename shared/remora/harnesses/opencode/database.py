@@ -1,0 +1,153 @@
+"""Read a session from its last prompt on.
+
+Rows change and vanish, so no offset is a cursor. But a revert deletes a suffix: while the row before
+a prompt is still there, so is everything earlier. The state keeps such marks for the last prompts.
+"""
+
+from collections.abc import Iterator
+from sqlite3 import Connection
+from typing import Any, NamedTuple
+
+from remora.harnesses import base, records
+from remora.harnesses.base import Reading, State
+from remora.harnesses.opencode.tables import V1, Session, sessions
+from remora.journal.messages import Message
+
+KEPT_MARKS = 32
+NOT_CONVERSATION = {"synthetic", "idle", "system", "shell", "skill"}
+UNTITLED = "New session - "
+
+
+class Row(NamedTuple):
+    id: str
+    created_at: int
+    role: str
+    data: dict[str, Any]
+    parts: list[dict[str, Any]]
+    in_pieces: bool  # 1.x writes a prompt's row before its parts
+
+
+def read(db: Connection, session_id: str, state: State) -> Reading | None:
+    versions = sessions(db, session_id)
+    if not versions or versions[0].parent:
+        return None
+    # 2.x copies 1.x history, imperfectly; its tables count only once it has added to the session.
+    session = max(versions, key=lambda version: _latest(db, version))
+    reverted_id = (records.parse(session.revert or "") or {}).get("messageID")
+    reverted_at = _time_of(db, session, reverted_id)
+    marks = list(state.get("marks", []))
+    while marks and (_time_of(db, session, marks[-1][1]) is None or marks[-1][0] > (reverted_at or marks[-1][0])):
+        marks.pop()
+    # A fork's copies keep their old times.
+    since = max(marks[-1][0] if marks else 0, session.began)
+
+    reading = Reading({**state, "unknown": dict(state.get("unknown", {}))}, folder=session.folder)
+    reading.title = None if str(session.title).startswith(UNTITLED) else base.string(session.title)
+    # With two versions at work on one session, what one lacks may be the other's.
+    was_here = state.get("tables", session.tables.message) == session.tables.message
+    reading.complete_since = since if was_here or marks else None
+    reading.state["tables"] = session.tables.message
+    if reverted_at is None or reverted_at >= session.began:
+        rows = _rows(db, session, since, reverted_id, has_originals=len(versions) > 1)
+        prompts = [at for at in _collect(rows, reading) if at > since]
+        marks += [[at, before] for at in prompts[-KEPT_MARKS:] if (before := _row_before(db, session, at))]
+    reading.state["marks"] = marks[-KEPT_MARKS:]
+    return reading
+
+
+def _collect(rows: Iterator[Row], reading: Reading) -> list[int]:
+    """Returns the times of the prompts before which everything is final."""
+    last_prompt, overflowed = "", False
+    open_since: int | None = None
+    prompts = []
+    for row in rows:
+        try:
+            text = base.text_of(row.parts)
+            message = Message(f"opencode:{row.id}", row.role, text, row.created_at)
+            if row.role == "user":
+                replayed = overflowed and bool(last_prompt) and text.startswith(last_prompt)
+                overflowed = any(part.get("overflow") for part in row.parts)
+                if text and not replayed:
+                    last_prompt, message.may_grow = text, row.in_pieces
+                    prompts.append(row.created_at)
+                    reading.messages.append(message)
+            elif row.role == "assistant":
+                # An open reply with a later one after it was left by a crash.
+                open_since = None if row.data["time"].get("completed") else row.created_at
+                if open_since is None:
+                    _collect_reply(row, message, reading)
+            elif row.role == "compaction":
+                message.role, message.content = "assistant", base.text_of(row.data.get("summary"))
+                if row.data.get("status") == "completed":
+                    reading.summaries.append(message)
+            elif row.role not in NOT_CONVERSATION and "switch" not in row.role:
+                _pass_over(row, row.role, reading)
+        except records.MALFORMED:
+            _pass_over(row, base.DAMAGED, reading)
+    reading.awaiting_reply = open_since is not None
+    return [at for at in prompts if open_since is None or at <= open_since]
+
+
+def _collect_reply(row: Row, reply: Message, reading: Reading) -> None:
+    if row.data.get("summary") is True:
+        if not row.data.get("error"):
+            reading.summaries.append(reply)
+        return
+    reply.model = base.string(row.data.get("modelID") or (row.data.get("model") or {}).get("id"))
+    reading.messages.append(reply)
+    for number, part in enumerate(part for part in row.parts if part.get("type") == "tool"):
+        call, tool = part["state"], part.get("tool") or part.get("name")
+        # A shell command that exits with an error still counts as completed.
+        failed = call.get("status") == "error" or bool((call.get("metadata") or {}).get("exit"))
+        reading.actions.append(base.action(f"{reply.id}:{number}", tool, call.get("input"), row.created_at, failed))
+
+
+def _pass_over(row: Row, kind: str, reading: Reading) -> None:
+    if kind == base.DAMAGED:
+        reading.complete_since = None  # what cannot be read was not reverted
+    if row.created_at > reading.state.get("counted", 0):
+        reading.state["counted"] = row.created_at
+        base.count_unknown(reading.state, kind)
+
+
+def _rows(db: Connection, session: Session, since: int, until: object, *, has_originals: bool) -> Iterator[Row]:
+    """One at a time, since tool output is most of a session's bytes."""
+    old = session.tables is V1
+    for id_, created_at, role in db.execute(
+        f"SELECT id, time_created, {'NULL' if old else 'type'} FROM {session.tables.message}"
+        f" WHERE session_id = ? AND time_created >= ? ORDER BY {'time_created, id' if old else '+seq'}",
+        (session.id, since),
+    ):
+        if id_ == until:
+            return
+        # The original of a copied row has the text as it was typed.
+        if (old or has_originals) and (raw := db.execute("SELECT data FROM message WHERE id = ?", (id_,)).fetchone()):
+            data = records.parse(raw[0]) or {}
+            stored = db.execute("SELECT data FROM part WHERE message_id = ? ORDER BY id", (id_,))
+            parts = [records.parse(part) or {} for (part,) in stored]
+            yield Row(id_, created_at, str(data.get("role", base.DAMAGED)), data, parts, True)
+        else:
+            raw = db.execute("SELECT data FROM session_message WHERE id = ?", (id_,)).fetchone()
+            data = records.parse(raw[0]) or {}
+            parts = data.get("content") or [{"type": "text", "text": data.get("text")}]
+            yield Row(id_, created_at, str(role) if data else base.DAMAGED, data, parts, False)
+
+
+def _latest(db: Connection, session: Session) -> int:
+    query = f"SELECT max(time_created) FROM {session.tables.message} WHERE session_id = ?"
+    return db.execute(query, (session.id,)).fetchone()[0] or 0
+
+
+def _time_of(db: Connection, session: Session, message_id: object) -> int | None:
+    query = f"SELECT time_created FROM {session.tables.message} WHERE id = ?"
+    row = db.execute(query, (base.string(message_id),)).fetchone()
+    return row[0] if row else None
+
+
+def _row_before(db: Connection, session: Session, moment: int) -> str | None:
+    row = db.execute(
+        f"SELECT id FROM {session.tables.message} WHERE session_id = ? AND time_created < ?"
+        " ORDER BY time_created DESC, id DESC LIMIT 1",
+        (session.id, moment),
+    ).fetchone()
+    return row[0] if row else None

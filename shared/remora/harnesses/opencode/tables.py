@@ -1,0 +1,50 @@
+"""One database file holds the tables of both versions. It also holds credentials, so ask only for these."""
+
+from sqlite3 import Connection
+from typing import NamedTuple
+
+from remora.harnesses import base
+
+
+class Tables(NamedTuple):
+    session: str
+    message: str
+
+
+V1, V2 = Tables("session", "message"), Tables("session_v2", "session_message")
+
+
+class Session(NamedTuple):
+    tables: Tables
+    id: str
+    parent: str | None
+    folder: str
+    title: str | None
+    revert: str | None
+    began: int
+
+
+def sessions(db: Connection, session_id: str) -> list[Session]:
+    """A session as each version has it, 1.x first."""
+    columns = "id, parent_id, directory, title, revert, time_created"
+    return [
+        Session(tables, *row)
+        for tables in _present(db)
+        for row in db.execute(f"SELECT {columns} FROM {tables.session} WHERE id = ?", (session_id,))
+    ]
+
+
+def signatures(db: Connection) -> dict[str, str]:
+    """For each session that is not a subagent's, a value that changes when it does."""
+    found: dict[str, str] = {}
+    for tables in _present(db):
+        for session_id, *marks in db.execute(
+            f"SELECT s.id, s.time_updated, length(s.revert), count(m.id), max(m.time_updated) FROM {tables.session} s"
+            f" LEFT JOIN {tables.message} m ON m.session_id = s.id WHERE s.parent_id IS NULL GROUP BY s.id"
+        ):
+            found[session_id] = found.get(session_id, "") + repr(marks)
+    return found
+
+
+def _present(db: Connection) -> list[Tables]:
+    return [tables for tables in (V1, V2) if base.has_table(db, tables.session)]
