@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
-from remora.config.section import Section
+from remora.config.section import Section, setting
 
 
 @dataclass(frozen=True)
 class ImportSettings(Section):
-    """The [imports] table."""
+    memory_files: bool = setting(False, "Keep Claude Code's and Codex's own memory files as notes that follow them.")
+    share_summary: bool = setting(False, "Give Codex's memory our summary, in a marked file of our own.")

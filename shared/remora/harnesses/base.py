@@ -16,7 +16,7 @@ from remora.tickets import Ticket
 State = dict[str, Any]
 
 EVENT_NAMES = {"session-start": "SessionStart", "user-prompt-submit": "UserPromptSubmit"}
-DAMAGED = "damaged"
+DAMAGED, UNREADABLE = "damaged", "unreadable database"
 READING_ITEMS = 2000
 TARGET_INPUTS = ("file_path", "filePath", "notebook_path", "command", "cmd", "path", "pattern", "url")
 
@@ -35,8 +35,8 @@ class Past(NamedTuple):
     session: str
     source: dict[str, str]
     path: Path  # the file that holds it
-    signature: str  # changes when the session does
-    began: str | int = 0  # orders one harness's sessions, so that a fork comes after its origin
+    signature: str  # changes when the session does; empty if the file cannot be opened
+    began: str = ""  # orders one harness's sessions, so that a fork comes after its origin
     damage: str = ""
 
 

@@ -29,7 +29,7 @@ def parse(raw: bytes | str) -> dict[str, Any] | None:
         # JavaScript writes half a surrogate pair when it cuts an emoji, and orjson refuses that.
         try:
             text = raw if isinstance(raw, str) else raw.decode("utf-8-sig", "replace")
-            record = json.loads(text)
+            record = orjson.loads(json.dumps(json.loads(text), ensure_ascii=False).encode("utf-8", "replace"))
         except (ValueError, RecursionError):
             return None
     return record if isinstance(record, dict) else None

@@ -12,8 +12,6 @@ from remora.harnesses.base import Reading
 from remora.harnesses.zcode.turns import Turns, message_id
 from remora.journal.messages import Message
 
-UNREADABLE = "unreadable database"
-
 
 def read(path: Path, session_id: str, turns: Turns, state: base.State) -> tuple[Reading, list[str]] | None:
     """The turns that the rollout cannot vouch for, with their ids; None if the session cannot be read here."""
@@ -30,11 +28,12 @@ def read(path: Path, session_id: str, turns: Turns, state: base.State) -> tuple[
                 start = _start_of(db, session_id, {state["sound"], *turns.unsure()}, start)
             starts = _collect(db, session_id, start, found)
     except (sqlite3.Error, *records.MALFORMED):
-        base.count_unknown(state, UNREADABLE)
+        base.count_unknown(state, base.UNREADABLE)
         return None
     found.folder, found.title = base.string(session.get("directory")), base.string(session.get("title"))
     state["sequence"] = max(starts.values(), default=start)
     state.pop("sound", None)
+    state.get("unknown", {}).pop(base.UNREADABLE, None)
     return found, list(starts)
 
 

@@ -1,0 +1,192 @@
+"""Codex: hooks in hooks.json, the MCP server in config.toml. Only the user can make Codex trust a hook."""
+
+import codecs
+import contextlib
+import json
+import os
+import shlex
+import shutil
+import signal
+import subprocess
+import threading
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+from tomlkit.exceptions import TOMLKitError
+
+from remora.errors import RemoraError
+from remora.harnesses.codex import folder_of
+from remora_installers.changes import Change, read
+from remora_installers.documents import Document, Json, peek
+from remora_installers.entries import Hooks
+from remora_installers.program import HOOK_TIMEOUT_SECONDS, SERVER, Program, is_our_hook, is_our_server
+
+# Codex's event, and ours. An interrupted turn has no Stop.
+EVENTS = {
+    **{event: event for event in ("session-start", "user-prompt-submit", "pre-tool-use", "pre-compact")},
+    **{"interrupt": "stop", "stop": "stop", "session-end": "session-end"},
+}
+CLOSING_TIMEOUT_SECONDS = 3  # the most that Codex allows
+# Not `forget`, which destroys.
+APPROVED = ("search", "read", "list", "remember")
+ANSWER_SECONDS = 20
+REVIEW = 'start `codex` and trust them under "Hooks need review"'
+
+
+class ShellHooks(Hooks):
+    """Codex takes a hook as one shell line."""
+
+    def commands(self, value: Json) -> dict[str, list[str]]:
+        hooks = (hook for _, groups in self._events(value) for group in groups for hook in self._ours(group))
+        return {words[-1]: words for words in map(_words, hooks)}
+
+    def _ours(self, group: object) -> list[Json]:
+        hooks = peek(group, "hooks")
+        return [hook for hook in hooks if is_our_hook(_words(hook), self.harness)] if type(hooks) is list else []
+
+
+HOOKS = ShellHooks("codex", ("hooks",))
+
+
+def detected() -> bool:
+    return folder_of(os.environ).is_dir() or bool(shutil.which("codex"))
+
+
+def changes(program: Program | None) -> Iterator[Change]:
+    yield from _hooks().changes(HOOKS.remove, partial(_add_hooks, program) if program else None)
+    path = _config()
+    backup = Document(path).backup
+    before, saved = read(path), read(backup)
+    bare = _with_server(before, None)
+    # tomlkit leaves the blank line that it put before our table.
+    if bare != before and (bare or b"").split() == (saved or b"").split():
+        bare = saved
+    if program is None:
+        if bare != before:
+            yield from (Change(path, before, bare), Change(backup, saved, None, is_backup=True))
+    elif (after := _with_server(before, program)) != before:
+        yield from (Change(backup, saved, bare, is_backup=True), Change(path, before, after))
+
+
+def installed_hooks() -> dict[str, list[str]]:
+    return HOOKS.commands(_hooks().read())
+
+
+def warnings() -> Iterator[str]:
+    config = _parse(read(_config())).unwrap()
+    if peek(config, "features", "hooks") is False:
+        yield f"no hook runs while features.hooks is false; remove that from {_config()}"
+    elif not any("hooks.json:" in key for key in peek(config, "hooks", "state") or ()):
+        yield f"our hooks are untrusted, and Codex skips them without a word; {REVIEW}"
+    elif (states := _trust_states()) is None:
+        yield f"`codex app-server` did not say whether our hooks are trusted; if nothing is stored, {REVIEW}"
+    elif not states:
+        yield f"Codex does not load our hooks; {_hooks().path} may have no top-level key but hooks and description"
+    elif skipped := sorted(states - {"trusted"}):
+        yield f"some of our hooks are {' or '.join(skipped)}, and Codex skips them without a word; {REVIEW}"
+
+
+def list_hooks(program: str | Path, env: dict[str, str] | None = None) -> list[Json] | None:
+    """Our hooks as Codex sees them, each with `key`, `currentHash` and `trustStatus`; None if it does not say."""
+    requests = [
+        {"id": 1, "method": "initialize", "params": {"clientInfo": {"name": SERVER, "version": "1"}}},
+        {"id": 2, "method": "hooks/list", "params": {"cwds": ["/"]}},
+    ]
+    pipe, command = subprocess.PIPE, [program, "app-server"]
+    with (
+        contextlib.suppress(OSError, ValueError, LookupError, TypeError),
+        subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=env, process_group=0) as server,
+    ):
+        assert server.stdin
+        assert server.stdout
+        # The program is a launcher with a child, so the whole group must go.
+        end = partial(os.killpg, server.pid, signal.SIGKILL)
+        (timer := threading.Timer(ANSWER_SECONDS, end)).start()
+        try:
+            server.stdin.write("".join(f"{json.dumps(request)}\n" for request in requests).encode())
+            server.stdin.flush()
+            for answer in map(json.loads, server.stdout):
+                if peek(answer, "id") == 2:
+                    return [hook for hook in answer["result"]["data"][0]["hooks"] if is_our_hook(_words(hook), "codex")]
+        finally:
+            timer.cancel()
+            end()
+    return None
+
+
+def _trust_states() -> set[str] | None:
+    hooks = list_hooks("codex")
+    return None if hooks is None else {str(hook.get("trustStatus")) for hook in hooks}
+
+
+def _hooks() -> Document:
+    return Document(folder_of(os.environ) / "hooks.json")
+
+
+def _config() -> Path:
+    return folder_of(os.environ) / "config.toml"
+
+
+def _words(hook: object) -> list[str]:
+    try:
+        return shlex.split(str(peek(hook, "command")))
+    except ValueError:
+        return []
+
+
+def _add_hooks(program: Program, value: Json) -> None:
+    """Any change to an entry withdraws the user's trust, so these must stay the same from release to release."""
+    hooks = {
+        theirs: {
+            "type": "command",
+            "command": shlex.join(program.hook("codex", ours)),
+            "timeout": CLOSING_TIMEOUT_SECONDS if theirs in ("interrupt", "session-end") else HOOK_TIMEOUT_SECONDS,
+        }
+        for theirs, ours in EVENTS.items()
+    }
+    HOOKS.add(value, hooks, "Bash")
+
+
+def _with_server(content: bytes | None, program: Program | None) -> bytes | None:
+    """config.toml with our server, or with None without it. What the user has added to the entry stays."""
+    config: Any = _parse(content)
+    wanted = config.unwrap()
+    if not isinstance(wanted.get("mcp_servers", {}), dict):
+        raise _refusal("its `mcp_servers` is not a table")
+    present = peek(wanted, "mcp_servers", SERVER)
+    if program is None:
+        if not is_our_server(present):
+            return content
+        del config["mcp_servers"][SERVER], wanted["mcp_servers"][SERVER]
+    elif present is not None and not is_our_server(present):
+        raise _refusal(f"it has an MCP server named {SERVER} that `remora install` did not write")
+    else:
+        command, *arguments = program.command("mcp")
+        entry: Json = {"command": command, "args": arguments}
+        if present is None:
+            entry["tools"] = {tool: {"approval_mode": "approve"} for tool in APPROVED}
+            config.setdefault("mcp_servers", tomlkit.table(is_super_table=True))[SERVER] = entry
+        elif entry.items() <= present.items():
+            return content
+        else:
+            config["mcp_servers"][SERVER].update(entry)
+        wanted.setdefault("mcp_servers", {}).setdefault(SERVER, {}).update(entry)
+    mark = codecs.BOM_UTF8 if content and content.startswith(codecs.BOM_UTF8) else b""
+    after = mark + tomlkit.dumps(config).encode()
+    if {"mcp_servers": {}} | _parse(after).unwrap() != wanted:
+        raise _refusal("it cannot be edited without changing other entries")
+    return after
+
+
+def _parse(content: bytes | None) -> tomlkit.TOMLDocument:
+    try:
+        return tomlkit.parse((content or b"").decode("utf-8-sig"))
+    except (TOMLKitError, ValueError, RecursionError) as error:
+        raise _refusal(f"it is not valid TOML in UTF-8 ({' '.join(str(error).split())[:200]})") from None
+
+
+def _refusal(cause: str) -> RemoraError:
+    return RemoraError(f"{_config()} was left untouched, as {cause}; fix it and try again")

@@ -1,0 +1,36 @@
+"""Offer to import the sessions that the harnesses have kept."""
+
+import click
+
+from remora.cli import output
+from remora_installers.steps import Setup
+
+ORDER = 60
+OPTIONS = [
+    click.Option(
+        ["--import/--no-import", "import_history"],
+        default=None,
+        help="Import past sessions. Without either, ask if there is a terminal.",
+    )
+]
+
+
+def run(setup: Setup, import_history: bool | None) -> None:
+    if import_history is False:
+        return
+    from remora.capture import importing
+    from remora.cli import history
+    from remora.runtime import Runtime
+
+    with Runtime(setup.home, writable=False) as runtime:
+        # A dry run leaves an older journal as it is, so it cannot ask what was imported before.
+        waiting = importing.waiting(None if setup.dry_run else runtime.db, setup.harnesses)
+    if not waiting:
+        return
+    sessions = f"{waiting} past session{'s' * (waiting != 1)}"
+    if not (import_history or setup.confirm(f"Import {sessions} into memory now?", default=setup.interactive)):
+        output.say(f"Found {sessions}; `remora import` brings them into memory")
+    elif setup.dry_run:
+        output.say(f"Would import {sessions}")
+    else:
+        history.show(history.run(setup.home, setup.harnesses))

@@ -1,0 +1,70 @@
+"""Import the harnesses' history in a terminal, for `remora import` and the installer."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+from remora import harnesses
+from remora.capture import importing
+from remora.capture.importing import Report
+from remora.cli import output
+from remora.errors import RemoraError
+from remora.home import Home
+from remora.runtime import Runtime
+from remora.worker.client import WorkerClient
+
+LOG_SECONDS = 3.0
+CACHE_KIB = 64_000
+
+
+def run(home: Home, names: Sequence[str], *, since: int = 0, dry_run: bool = False) -> Report:
+    with Runtime(home, writable=not dry_run) as runtime:
+        # Ids are random, so a batch touches most of their indexes. A power cut costs only batches that are read again.
+        runtime.db.executescript(f"PRAGMA cache_size = -{CACHE_KIB}; PRAGMA synchronous = NORMAL")
+        try:
+            with _progress() as progress:
+                report = importing.run(runtime, names, since=since, dry_run=dry_run, progress=progress)
+        except KeyboardInterrupt:
+            raise RemoraError("the import was interrupted; `remora import` goes on from there") from None
+        if runtime.settings.imports.memory_files:
+            from remora.capture import memory_files
+
+            report.notes = memory_files.follow(runtime, names, report.problems, dry_run=dry_run)
+    if not dry_run and (report.notes or any(tally.messages for tally in report.harnesses.values())):
+        WorkerClient(home).wake()
+    return report
+
+
+def show(report: Report) -> None:
+    for problem in report.problems:
+        output.error(problem)
+    verb = "would import" if report.dry_run else "imported"
+    for name, tally in report.harnesses.items():
+        line = f"{verb} {tally.messages:,} messages from {tally.sessions:,} of {tally.found:,} sessions"
+        excluded = f"; {tally.excluded:,} left out by privacy settings" if tally.excluded else ""
+        output.say(f"{harnesses.get(name).TITLE}: {line if tally.found else 'no sessions found'}{excluded}")
+    if report.notes:
+        output.say(f"Memory files: {verb} {report.notes:,} changes")
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[int, int], None]]:
+    """A bar on a terminal, and elsewhere a line every few seconds."""
+    if sys.stderr.isatty():
+        from rich.console import Console
+        from rich.progress import Progress
+
+        with Progress(console=Console(stderr=True), transient=True) as bar:
+            task = bar.add_task("Reading sessions", total=None)
+            yield lambda done, total: bar.update(task, completed=done, total=total)
+        return
+    due = time.monotonic() + LOG_SECONDS
+
+    def log(done: int, total: int) -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            due = time.monotonic() + LOG_SECONDS
+            output.error(f"read {done:,} of {total:,} sessions")
+
+    yield log
