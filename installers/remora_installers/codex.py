@@ -98,7 +98,9 @@ def list_hooks(program: str | Path, env: dict[str, str] | None = None) -> list[J
     pipe, command = subprocess.PIPE, [program, "app-server"]
     with (
         contextlib.suppress(OSError, ValueError, LookupError, TypeError),
-        subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=env, process_group=0) as server,
+        subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=env, process_group=0
+        ) as server,
     ):
         assert server.stdin
         assert server.stdout

@@ -117,7 +117,9 @@ class Turns:
         return turn_id in self._turns and (not length or length in self._turns[turn_id]["lengths"])
 
 
-def make_message(turn_id: str, turn: Turn, role: str, ordinal: int, text: str, at: int, *, provisional: bool) -> Message:
+def make_message(
+    turn_id: str, turn: Turn, role: str, ordinal: int, text: str, at: int, *, provisional: bool
+) -> Message:
     made = Message(message_id(turn_id, role, ordinal), role, text, at, provisional=provisional)
     if provisional:
         turn["guesses"][made.id] = len(text.strip())
