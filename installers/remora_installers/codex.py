@@ -24,11 +24,9 @@ from remora_installers.documents import Document, Json, peek
 from remora_installers.entries import Hooks
 from remora_installers.program import HOOK_TIMEOUT_SECONDS, SERVER, Program, is_our_hook, is_our_server
 
+SHARED_EVENTS = ("session-start", "user-prompt-submit", "pre-tool-use", "stop", "pre-compact", "session-end")
 # Codex's event, and ours. An interrupted turn has no Stop.
-EVENTS = {
-    **{event: event for event in ("session-start", "user-prompt-submit", "pre-tool-use", "pre-compact")},
-    **{"interrupt": "stop", "stop": "stop", "session-end": "session-end"},
-}
+EVENTS = {event: event for event in SHARED_EVENTS} | {"interrupt": "stop"}
 CLOSING_TIMEOUT_SECONDS = 3  # the most that Codex allows
 # Not `forget`, which destroys.
 APPROVED = ("search", "read", "list", "remember")

@@ -5,7 +5,6 @@ import hashlib
 import os
 import re
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 from remora import files, harnesses
 from remora.errors import RemoraError, explain
@@ -17,6 +16,7 @@ from remora.runtime import Runtime
 
 # Lines that came from us must not come back as the harness's own.
 ECHO_TAG = "[remora]"
+LEARNED, SUMMARY = "memories/learned", "memory_summary.md"
 SUMMARY_CHARACTERS = 32_000
 PREFACE = f"""
 # remora
@@ -108,8 +108,11 @@ def _summary(runtime: Runtime) -> Iterator[str]:
 def _shareable(runtime: Runtime) -> Iterator[str]:
     db, privacy = runtime.db, runtime.settings.privacy
     for type_ in ("profile", "preference"):
-        yield from (note.content for note in workspace.current(runtime, "", type_) if notes.recallable(note))
+        stated = (note for note in workspace.current(runtime, "", type_) if not note.path.startswith(f"{LEARNED}/"))
+        yield from (note.content for note in stated if notes.recallable(note))
+    learned = runtime.home.root / LEARNED
+    if (learned / SUMMARY).is_file():
+        yield reading.text_of(learned / SUMMARY).strip()
     for project, name in db.execute("SELECT id, name FROM projects ORDER BY name").fetchall():
-        path = Path(runtime.home.root, "memories/learned", project, "memory_summary.md")
-        if path.is_file() and projects.may_leave(db, privacy, project):
+        if (path := learned / "projects" / project / SUMMARY).is_file() and projects.may_leave(db, privacy, project):
             yield f"## In the project {name}\n\n{reading.text_of(path).strip()}"

@@ -4,12 +4,13 @@ import os
 from sqlite3 import Connection
 
 from remora import harnesses
-from remora.capture import storing
-from remora.journal import cursors, messages, tombstones
+from remora.capture import storing, switch
+from remora.harnesses.base import Reading
+from remora.journal import cursors, messages, sessions
 from remora.journal.cursors import Cursor
 from remora.journal.database import transaction
 from remora.journal.messages import Message
-from remora.privacy.policy import Policy
+from remora.notes import compaction
 from remora.recall import view
 from remora.repository import locate
 from remora.runtime import Runtime
@@ -22,8 +23,8 @@ def capture(runtime: Runtime, cursor: Cursor, ticket: Ticket | None = None) -> i
     Afterwards `cursor.unfinished` says whether the reply that a Stop announced is still missing.
     """
     db, added, saved = runtime.db, 0, False
-    if ticket is not None:
-        cursor.unfinished = ticket.event not in ("stop", "session-end")
+    if ticket and ticket.event in ("user-prompt-submit", "stop", "session-end"):
+        cursor.unfinished = ticket.event == "user-prompt-submit"
     for reading in harnesses.get(cursor.harness).read(cursor.source, cursor.state, ticket):
         # A session that is first met when it is resumed may have begun elsewhere.
         if reading.folder and (not cursor.folder or (not cursor.state and os.path.isdir(reading.folder))):
@@ -34,27 +35,25 @@ def capture(runtime: Runtime, cursor: Cursor, ticket: Ticket | None = None) -> i
         policy = runtime.policy(place)
         entry = storing.clean(cursor.session, cursor.harness, reading, place, policy, place.branch or reading.branch)
         with transaction(db):
-            _track_capture_switch(db, cursor, policy, ticket)
+            if ticket:
+                switch.track(db, cursor.session, policy.capture, ticket, reading)
             if policy.capture:
                 added += len(storing.store(db, [entry]))
                 view.add(runtime.home, cursor.session, _inherited(db, cursor.session, reading.messages))
+                if reading.summaries and (session := sessions.get(db, cursor.session)):
+                    # A fork's copy is older than the fork's first message of its own.
+                    own = [summary for summary in reading.summaries if summary.created_at >= session.started_at]
+                    compaction.keep_facts(runtime, session, own)
             else:
                 storing.withhold(db, cursor.session, reading, "capture-off")
             cursors.save(db, cursor)
         saved = True
     if not saved:
         with transaction(db):
-            _track_capture_switch(db, cursor, runtime.policy(locate(cursor.folder)), ticket)
+            if ticket:
+                switch.track(db, cursor.session, runtime.policy(locate(cursor.folder)).capture, ticket, Reading({}))
             cursors.save(db, cursor)
     return added
-
-
-def _track_capture_switch(db: Connection, cursor: Cursor, policy: Policy, ticket: Ticket | None) -> None:
-    """A turn that begins while capture is off may be interrupted, and first be read once it is on."""
-    if ticket and policy.capture:
-        tombstones.end_blackout(db, cursor.session, ticket.at, "capture-off")
-    elif ticket:
-        tombstones.black_out(db, cursor.session, ticket.at, None, "capture-off")
 
 
 def _inherited(db: Connection, session: str, read: list[Message]) -> list[str]:

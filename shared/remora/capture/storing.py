@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from sqlite3 import Connection
 
+from remora.control import pausing
 from remora.harnesses.base import Reading
 from remora.journal import actions, messages, projects, sessions, tombstones
 from remora.journal.actions import Action
@@ -15,6 +16,8 @@ from remora.repository import Place
 
 TARGET_CHARACTERS = 300
 TITLE_CHARACTERS = 200
+# What a reset blacked out may be imported again.
+WITHHELD_SPANS = "SELECT since, until FROM blackouts WHERE scope IN (?, ?) AND reason != 'reset'"
 
 
 @dataclass
@@ -40,7 +43,7 @@ def clean(session: str, harness: str, reading: Reading, place: Place, policy: Po
         has_private |= content != message.content and PRIVATE_TAG.search(message.content) is not None
         message.content, message.subfolder = content.strip(), subfolders.get(message.subfolder)
         message.branch = message.branch or branch
-    reading.messages = [message for message in reading.messages if message.content]
+    reading.messages = [message for message in reading.messages if message.content and not _is_switch(message)]
     reading.summaries = [summary for summary in reading.summaries if summary.content]
     tools = {tool: policy.clean(tool) for tool in {action.tool for action in reading.actions}}
     # Cut after cleaning, since half a secret matches no pattern.
@@ -89,6 +92,10 @@ def withhold(db: Connection, session: str, reading: Reading, reason: tombstones.
         _silence_title(db, session, reason)
 
 
+def _is_switch(message: Message) -> bool:
+    return message.role == "user" and pausing.asked_in(message.content) is not None
+
+
 def _silence_title(db: Connection, session: str, reason: tombstones.Reason) -> None:
     """A harness's title or summary repeats what was said, so a session with something withheld gets no new one."""
     if not tombstones.is_buried(db, f"title:{session}"):
@@ -99,11 +106,13 @@ def _bury_withheld(db: Connection, session: Session, reading: Reading) -> None:
     # A forgotten guess must not return under the id that settles it.
     renamed = [id_ for id_, guess in reading.guesses.items() if tombstones.is_buried(db, guess)]
     tombstones.bury(db, messages.unknown(db, renamed), "forgotten")
-    if spans := tombstones.blackouts(db, session.id, session.project):
+    if spans := db.execute(WITHHELD_SPANS, (session.id, session.project)).fetchall():
         dark = Reading({})
         dark.messages = [message for message in reading.messages if tombstones.covers(spans, message.created_at)]
         dark.actions = [action for action in reading.actions if tombstones.covers(spans, action.created_at)]
         withhold(db, session.id, dark, "paused")
+        if any(until is None for _, until in spans):
+            _silence_title(db, session.id, "paused")  # a title can be on disk before its prompt is
 
 
 def _withdraw_absent(db: Connection, session: Session, reading: Reading) -> None:

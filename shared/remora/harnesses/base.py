@@ -77,6 +77,7 @@ class Harness(Protocol):
     SHORT_NAME: str  # two letters, for session names on a backend
     SIGNALS_END: bool  # whether it has an event for the end of a session
     STARTS_WITH_PROMPT: bool  # whether the start-of-session context has to ride on a prompt
+    ASKS_FOR_FACTS: bool  # whether, by default, its compactions are asked to state lasting facts
     LAST_RESORT_TEXT: Mapping[str, str]  # by event, the input field to keep in case the transcript fails
 
     def whereabouts(self, ticket: Ticket) -> Whereabouts | None:

@@ -15,6 +15,7 @@ TITLE = "Codex"
 SHORT_NAME = "cx"
 SIGNALS_END = True
 STARTS_WITH_PROMPT = False
+ASKS_FOR_FACTS = False
 LAST_RESORT_TEXT: Mapping[str, str] = {}
 
 CONTEXT_BYTES = 10_000
