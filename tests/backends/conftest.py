@@ -1,10 +1,21 @@
 import contextlib
+import os
 
 import pytest
 
 from tests.backends import members
 from tests.backends.driver import Driver
 from tests.backends.proxy import Proxy
+from tests.support import openviking
+from tests.support.sandbox import tool
+
+
+@pytest.fixture(scope="session")
+def openviking_server(tmp_path_factory):
+    base = tmp_path_factory.getbasetemp()
+    shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+    with openviking.running(tool("openviking/bin/openviking-server"), shared / "openviking") as server:
+        yield server
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from remora.backends import recall, registry
 from remora.ingestion import ingest
 from remora.journal import messages, projects, sessions
 from remora.journal.database import transaction
-from remora.notes import workspace
+from remora.notes import editing
 from remora.recall.candidates import Filter
 from remora.recall.query import Query
 from remora.repository import locate
@@ -40,7 +40,8 @@ class Driver:
             messages.withdraw(self.runtime.db, ids)
 
     def remember(self, text, project=None, **options):
-        return workspace.add(self.runtime, locate(project or self.sandbox.project), text, **options)
+        owner = editing.project_for(self.runtime, locate(project or self.sandbox.project))
+        return editing.add(self.runtime, owner, text, **options)
 
     def forget(self, *ids):
         erasure.forget(self.runtime, ids)

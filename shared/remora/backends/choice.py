@@ -25,6 +25,11 @@ def follow(runtime: Runtime) -> str:
     return name
 
 
+def is_behind(db: Connection, name: str) -> bool:
+    """Whether there is more to queue or to send."""
+    return (changes.position(db, _reader(name)) or 0) < changes.latest(db) or outbox.count(db, name, "queued") > 0
+
+
 def mark_reached(db: Connection, name: str) -> None:
     if not _was_reached(db, name):
         db.execute("UPDATE backends SET reached = 1 WHERE name = ?", (name,))

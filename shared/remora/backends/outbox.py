@@ -29,7 +29,8 @@ def add(db: Connection, backend: str, change: Change) -> None:
     db.execute(
         "INSERT INTO deliveries (backend, subject, kind, project, session, sequence, state)"
         " VALUES (?1, ?2, ?3, ?4, ?5, ?6, 'queued')"
-        " ON CONFLICT DO UPDATE SET kind = ?3, project = ?4, sequence = ?6, state = 'queued', reason = NULL",
+        " ON CONFLICT DO UPDATE SET kind = ?3, project = ?4, sequence = ?6, state = 'queued', reason = NULL,"
+        " held = held OR in_flight",
         (backend, change.subject, change.kind, change.project, change.session, change.sequence),
     )
 
@@ -114,6 +115,11 @@ def mark_held(db: Connection, backend: str, kind: str, subject: str, project: st
 def is_held(db: Connection, backend: str, subject: str) -> bool:
     query = "SELECT 1 FROM deliveries WHERE backend = ? AND subject = ? AND held"
     return db.execute(query, (backend, subject)).fetchone() is not None
+
+
+def count_held(db: Connection, backend: str, session: str) -> int:
+    query = "SELECT count(*) FROM deliveries WHERE backend = ? AND session = ? AND held"
+    return int(db.execute(query, (backend, session)).fetchone()[0])
 
 
 def hand_over(db: Connection, source: str, target: str) -> None:

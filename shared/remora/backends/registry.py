@@ -47,6 +47,10 @@ def kind(settings: BackendSettings) -> Kind | None:
     return SCHEMES[scheme.lower()]
 
 
+def is_openviking(settings: BackendSettings) -> bool:
+    return SCHEMES.get(settings.url.strip().partition("://")[0].lower()) is OPENVIKING
+
+
 def name(settings: BackendSettings) -> str:
     """The backend's address as it may be shown and stored; empty if none is chosen."""
     url = PASSWORD.sub(r"\1@", PASSWORD_PARAMETER.sub("", settings.url.strip())).rstrip("?&")

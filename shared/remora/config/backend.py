@@ -15,7 +15,7 @@ class BackendSettings(Section):
         " surrealkv://, mem://, ws(s):// or surreal+http(s)://. Empty: this machine only.",
     )
     search_seconds: float = setting(1.0, "How long a prompt waits for the backend's hits.", gt=0, le=1.2)
-    user: str = setting("", "The database user, if the URL names none.")
+    user: str = setting("", "The database user, if the URL names none; for OpenViking, the user to act as.")
     password: str = setting("", "The database password, or `env://NAME` or `file://PATH`.")
     namespace: str = setting("remora", "SurrealDB: the namespace.", min_length=1)
     database: str = setting("remora", "SurrealDB: the database.", min_length=1)
@@ -25,8 +25,8 @@ class BackendSettings(Section):
     unscoped_memories: bool = setting(
         True, "OpenViking: also recall the memories that belong to no project, which may come from any."
     )
-    min_score: float = setting(
-        0.72, "OpenViking: the least score that is recalled. Unrelated text has 0.5.", ge=0, le=1
+    min_score: float | None = setting(
+        None, "OpenViking: the least score that is recalled. Absent: calibrated against the server.", ge=0, le=1
     )
     commit_tokens: int = setting(20_000, "OpenViking: commit a session once this much is uncommitted.", ge=1)
     commit_idle_seconds: float = setting(600, "OpenViking: commit a session after this long with no turn.", ge=0)

@@ -17,7 +17,7 @@ CREATE TABLE deliveries (
     sequence INTEGER NOT NULL,
     -- queued, sent, aside or dismissed
     state TEXT NOT NULL,
-    -- The backend has confirmed some version of it.
+    -- The backend has some version of it, or may have one that is out of date.
     held INTEGER NOT NULL DEFAULT 0,
     -- It was sent, and no answer has said whether it arrived.
     in_flight INTEGER NOT NULL DEFAULT 0,
@@ -26,3 +26,37 @@ CREATE TABLE deliveries (
 );
 CREATE INDEX deliveries_open ON deliveries (backend, state, kind) WHERE state != 'sent';
 CREATE INDEX deliveries_by_session ON deliveries (backend, session, state, kind);
+
+-- OpenViking extracts memories from a session when it is committed.
+CREATE TABLE openviking_sessions (
+    backend TEXT NOT NULL,
+    session TEXT NOT NULL,
+    -- By the server's count; 0 if all is committed.
+    uncommitted_tokens INTEGER NOT NULL DEFAULT 0,
+    -- The time of the harness's last signal that a commit has answered.
+    signal_at INTEGER NOT NULL DEFAULT 0,
+    committed_at INTEGER NOT NULL DEFAULT 0,
+    -- A commit is owed whatever the signals say: one was asked for and not confirmed, or undone.
+    owed INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (backend, session)
+) WITHOUT ROWID;
+CREATE INDEX openviking_uncommitted ON openviking_sessions (backend) WHERE uncommitted_tokens;
+
+CREATE TABLE openviking_commits (
+    task TEXT PRIMARY KEY,
+    backend TEXT NOT NULL,
+    session TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    -- running, done, failed or retry
+    state TEXT NOT NULL,
+    reason TEXT
+) WITHOUT ROWID;
+CREATE INDEX openviking_commits_by_state ON openviking_commits (backend, state);
+
+-- Where each note was written, since that changes with its scope.
+CREATE TABLE openviking_notes (
+    backend TEXT NOT NULL,
+    note TEXT NOT NULL,
+    uri TEXT NOT NULL,
+    PRIMARY KEY (backend, note)
+) WITHOUT ROWID;

@@ -1,0 +1,74 @@
+import sys
+
+import click
+
+from remora.backends import history, outbox, overview, registry
+from remora.cli import output
+from remora.door import Door
+from remora.errors import RemoraError
+from remora.notes import workspace
+
+
+@click.command("push", epilog="Example: remora push --this-project")
+@click.option("--this-project", is_flag=True, help="Leave out the other projects.")
+@click.option("--dry-run", is_flag=True, help="Only show how much it is.")
+@click.option("-y", "--yes", is_flag=True, help="Do not ask.")
+@output.json_option
+def command(this_project: bool, dry_run: bool, yes: bool, as_json: bool) -> None:
+    """Send the backend what was stored before it was chosen."""
+    door = Door()
+    with door.runtime as runtime:
+        workspace.refresh(runtime)
+        name, only = overview.chosen(runtime), door.project if this_project else None
+        amount = history.measure(runtime, name, only)
+        if not as_json:
+            output.say(_describe(amount, name, registry.is_openviking(runtime.settings.backend)))
+        if amount.projects and not dry_run:
+            if not yes and (as_json or not sys.stdin.isatty()):
+                raise RemoraError("nothing was sent, since nobody can be asked here; add --yes")
+            if not yes:
+                click.confirm("Send it?", abort=True)
+            history.queue(runtime, name, only)
+        if not dry_run:
+            _wait(door, name)
+    if as_json:
+        output.as_json({"backend": name, **amount._asdict(), "sent": not dry_run})
+    elif amount.projects and not dry_run:
+        output.say("Sent.")
+
+
+def _describe(amount: history.Amount, name: str, extracts: bool) -> str:
+    if not amount.projects:
+        return f"There is no earlier history that {name} lacks."
+    size = f"{amount.bytes / 1e6:.1f} MB" if amount.bytes >= 1e5 else f"{amount.bytes / 1e3:.1f} kB"
+    cost = "\nEach session is then committed, which runs the server's model." if extracts and amount.sessions else ""
+    counts = f"{amount.messages} messages in {amount.sessions} sessions, and {amount.notes} notes"
+    return f"To send to {name}: {counts} ({size}).{cost}"
+
+
+def _wait(door: Door, name: str) -> None:
+    """The worker does the sending, so it goes on if this command is interrupted."""
+    import threading
+
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    failures: list[Exception] = []
+
+    def flush() -> None:
+        try:
+            door.worker.flush(None)
+        except Exception as error:
+            failures.append(error)
+
+    total, console = outbox.count(door.runtime.db, name, "queued"), Console(stderr=True)
+    flushing = threading.Thread(target=flush, daemon=True)
+    flushing.start()
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, console=console, disable=not (total and console.is_terminal)) as progress:
+        task = progress.add_task("Sending", total=total)
+        while flushing.is_alive():
+            flushing.join(0.25)
+            progress.update(task, completed=max(total - outbox.count(door.runtime.db, name, "queued"), 0))
+    if failures:
+        raise failures[0]
