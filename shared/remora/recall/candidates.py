@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from remora import addresses
+
 
 @dataclass(frozen=True)
 class Filter:
@@ -37,6 +39,7 @@ class Hit:
     scripted: bool = False
     subfolder: str | None = None
     labels: tuple[str, ...] = ()  # shown in place of the harness and the role
+    recallable: bool = True  # false for a note that may be found, but not injected
 
 
 @dataclass(slots=True)
@@ -45,6 +48,15 @@ class Candidate:
     # The cosine with the query: of the best of its vectors, or by a server's own embedder. None if unknown.
     similarity: float | None = None
     previous: str | None = None  # the id of the message before it in its session
+    terms: str | None = None  # as `spaced_terms` gives them; made from the content if absent
+    instruction: bool = False
+    asks: bool = False
+    number: int = 0  # of a document in the journal, whose content and address are read only if it is shown
+
+    @property
+    def vouched(self) -> bool:
+        """A server found it among memories of its own, and has already judged it relevant."""
+        return bool(self.hit.uri) and not self.hit.uri.startswith(addresses.LOCAL)
 
 
 @dataclass(frozen=True)
@@ -53,6 +65,7 @@ class Statistics:
 
     documents: int = 0
     frequencies: Mapping[str, int] = field(default_factory=dict)  # the documents that hold each term
+    terms: int = 0  # in all the documents together
 
 
 @dataclass(frozen=True)

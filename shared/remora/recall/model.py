@@ -1,13 +1,15 @@
-"""Where the embedding model's files are, and fetching them. Nothing else opens a network connection."""
+"""Where the embedding model's files are, and fetching them."""
 
-import importlib.util
 import sys
 from pathlib import Path
 
 from remora.config.recall import EmbeddingSettings
 from remora.errors import RemoraError
 
-FILES = ("onnx/model_quantized.onnx", "tokenizer.json")
+TOKENIZER = "tokenizer.json"
+# Where publishers put a model's network, the smallest first.
+NETWORKS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+FILES = (NETWORKS[-1], TOKENIZER)  # the least that a model's folder holds
 
 
 def identity(settings: EmbeddingSettings) -> str | None:
@@ -17,7 +19,7 @@ def identity(settings: EmbeddingSettings) -> str | None:
 
 def folder(settings: EmbeddingSettings) -> Path:
     """Models belong to the installation, so all homes share them."""
-    if settings.model.startswith(("/", "~")):
+    if _is_folder(settings):
         return Path(settings.model).expanduser()
     models = Path(sys.prefix, "models")
     if not models.is_dir():
@@ -27,24 +29,43 @@ def folder(settings: EmbeddingSettings) -> Path:
     return models / settings.model.replace("/", "--")
 
 
+def network(model_folder: Path) -> Path | None:
+    return next((model_folder / name for name in NETWORKS if (model_folder / name).is_file()), None)
+
+
 def missing(settings: EmbeddingSettings) -> str | None:
     """Why there is no search by meaning, with the fix; None if all is in place."""
-    if settings.provider == "off":
-        return "embedding.provider is off"
+    import importlib.util
+
+    if settings.provider != "onnx":
+        return "embedding.provider is off" if settings.provider == "off" else None
     if not all(importlib.util.find_spec(name) for name in ("onnxruntime", "tokenizers")):
         return "onnxruntime is not installed; run install.sh with a Python that it has a wheel for"
-    if not all((folder(settings) / name).is_file() for name in FILES):
-        return f"the model is not in {folder(settings)}; run `remora model download`"
+    if not (network(folder(settings)) and (folder(settings) / TOKENIZER).is_file()):
+        fix = f"put {' and '.join(FILES)} there" if _is_folder(settings) else "run `remora model download`"
+        return f"the model is not in {folder(settings)}; {fix}"
     return None
 
 
 def download(settings: EmbeddingSettings) -> Path:
+    if settings.provider == "openai" or _is_folder(settings):
+        raise RemoraError(f"there is nothing to download: embedding.model is not a hub name, but {settings.model}")
     from huggingface_hub import hf_hub_download
+    from huggingface_hub.errors import EntryNotFoundError
 
     try:
-        for name in FILES:
-            hf_hub_download(settings.model, name, local_dir=folder(settings))
+        hf_hub_download(settings.model, TOKENIZER, local_dir=folder(settings))
+        for name in NETWORKS:
+            try:
+                hf_hub_download(settings.model, name, local_dir=folder(settings))
+            except EntryNotFoundError:
+                continue
+            return folder(settings)
+        cause = f"it has none of {', '.join(NETWORKS)}"
     except Exception as error:
         cause = str(error).partition("\n")[0]
-        raise RemoraError(f"{settings.model} could not be downloaded: {cause}") from None
-    return folder(settings)
+    raise RemoraError(f"{settings.model} could not be downloaded: {cause}")
+
+
+def _is_folder(settings: EmbeddingSettings) -> bool:
+    return settings.model.startswith(("/", "~"))

@@ -19,7 +19,8 @@ def search(runtime: Runtime, *, folder: str, query: str, limit: int, within: dic
     if situation.policy.mode == "off":
         return []
     workspace.refresh(runtime)
-    hits = search(runtime, situation.policy.clean(query), Filter(situation.project(runtime), **within), limit)
+    wanted = Filter(situation.project(runtime), **within)
+    hits = search(runtime, situation.policy.clean(query), wanted, limit, subfolder=situation.place.subfolder())
     fields = ("id", "uri", "kind", "session", "harness", "role", "author", "content")
     return [
         {name: getattr(hit, name) for name in fields}
@@ -37,3 +38,13 @@ def recall(runtime: Runtime, *, folder: str, prompt: str) -> dict[str, Any]:
         for item in recalled.items
     ]
     return {"context": recalled.context, "items": items}
+
+
+@operation
+def explain(runtime: Runtime, *, folder: str, prompt: str) -> dict[str, Any]:
+    """What `recall` gives, with each candidate's signals and why it was taken or left."""
+    from remora.recall import explanation
+
+    recalled = recall(runtime, folder=folder, prompt=prompt)
+    injected = {item["id"] for item in recalled["items"]}
+    return recalled | explanation.explain(runtime, situate(runtime, folder), prompt, injected)

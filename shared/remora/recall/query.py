@@ -1,12 +1,90 @@
 """What a prompt or a search asks for."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, field
+from datetime import date
+from typing import TYPE_CHECKING
+
+from remora.recall import dates
+from remora.recall.dates import Period
+from remora.terms import is_unspaced, terms
+
+if TYPE_CHECKING:
+    from remora.recall.embedders import Vectors
+
+EDGE_CHARACTERS = 600
+EMBEDDED_CHARACTERS = 280
+MAX_TERMS = 48
+ERROR_MARKS = ("Error", "error", "ERROR", "Exception", "FATAL", "fatal", "panic", "FAIL")
+IDENTIFIER = re.compile(r"\b[A-Z]?[a-z]+[A-Z]\w+|\b[A-Za-z0-9]+_\w+")
+GENERAL_OPENINGS = ("how do i ", "how to ", "how can i ", "what is a ", "what is an ", "what's a ", "explain ")
+GENERAL_PHRASES = ("difference between", "是什么意思", "的区别", "什么是")
+OURS = frozenset({"we", "our", "us", "here", "this", "again", "the"})
 
 
 @dataclass
 class Query:
     text: str  # has passed the privacy gate, and is cut to a few thousand characters
     terms: list[str]  # distinct, as `remora.terms` makes them
-    vector: Sequence[float] | None = None  # of length 1
+    vector: "Vectors | None" = None  # of length 1
     embedder: str | None = None  # the identity of what made the vector
+    floor: float = 0.0  # the cosine that this embedder gives unrelated texts
+    periods: list[Period] = field(default_factory=list)
+    gist: str = ""  # what is embedded
+    gloss: str = ""  # the same for an embedder that cannot read CJK
+    translated: frozenset[str] = frozenset()  # those of the terms that only the gloss has
+    identifiers: frozenset[str] = frozenset()  # those of the terms that are whole names from code
+
+    @property
+    def is_general(self) -> bool:
+        """Worded as a question about the world, with nothing that points to this project."""
+        text = self.gist.lower().lstrip()
+        general = text.startswith(GENERAL_OPENINGS) or any(map(text.__contains__, GENERAL_PHRASES))
+        return general and OURS.isdisjoint(re.findall(r"\w+", text))
+
+    @property
+    def asks_when(self) -> bool:
+        return self.text.lstrip().lower().startswith(("when ", "since when", "how long"))
+
+
+def analyse(text: str) -> Query:
+    text = shorten(text)
+    periods, undated = dates.find(text, date.today())
+    wanted = list(dict.fromkeys(terms(undated) or terms(text)))
+    query = Query(text, wanted, periods=periods, gist=_gist(text))
+    if len(wanted) > MAX_TERMS:
+        query.terms = list(dict.fromkeys(terms(_gist(undated)) + wanted))[:MAX_TERMS]
+    query.identifiers = frozenset(found[0] for name in IDENTIFIER.findall(text) if (found := terms(name)))
+    query.gloss = query.gist
+    if any(map(is_unspaced, wanted)):
+        from remora.recall import glossary
+
+        query.gloss = glossary.translate(query.gist)
+        query.translated = frozenset(terms(query.gloss)).difference(wanted)
+        query.terms += sorted(query.translated)
+    return query
+
+
+def shorten(text: str) -> str:
+    """Around a long paste, the request stands at one end. Of the middle, only an error says much."""
+    if len(text) <= 3 * EDGE_CHARACTERS:
+        return text
+    middle = _error_line(text[EDGE_CHARACTERS:-EDGE_CHARACTERS])
+    return "\n".join([text[:EDGE_CHARACTERS], middle, text[-EDGE_CHARACTERS:]])
+
+
+def _gist(text: str) -> str:
+    text = text.strip()
+    if len(text) <= EMBEDDED_CHARACTERS:
+        return text
+    share = EMBEDDED_CHARACTERS // 3
+    error = _error_line(text[share:-share])[:share]
+    edge = (EMBEDDED_CHARACTERS - len(error)) // 2
+    return "\n".join([text[:edge], error, text[-edge:]])
+
+
+def _error_line(text: str) -> str:
+    if not (found := [position for mark in ERROR_MARKS if (position := text.find(mark)) >= 0]):
+        return ""
+    start = max(text.rfind("\n", 0, min(found)) + 1, min(found) - 40)
+    return text[start : start + EDGE_CHARACTERS].partition("\n")[0]

@@ -1,77 +1,94 @@
-"""Search messages and notes by keyword and by meaning."""
+"""Search messages and notes by keyword and by meaning, in the journal and in a backend."""
 
-from remora import addresses
-from remora.journal import messages, notes, projects, sessions
+import itertools
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from remora import cues
+from remora.errors import RemoraError
+from remora.journal import projects
+from remora.recall import gathering, ranking, repeats, scope
 from remora.recall.candidates import Filter as Filter
+from remora.recall.candidates import Found, Statistics
 from remora.recall.candidates import Hit as Hit
+from remora.recall.query import Query, analyse
+from remora.recall.ranking import Ranked
 from remora.runtime import Runtime
-from remora.terms import terms
 
-CANDIDATES = 200
-MAX_TERMS = 64
+if TYPE_CHECKING:
+    from remora.recall.vectors import Space
+
+# By keyword, and as many again by meaning.
+CANDIDATES = 50
+LEAST_MEANING = 0.15
 
 
-def search(runtime: Runtime, query: str, within: Filter, limit: int, *, patient: bool = True) -> list[Hit]:
+def search(
+    runtime: Runtime, query: str, within: Filter, limit: int, *, patient: bool = True, subfolder: str = ""
+) -> list[Hit]:
     """Best first. `query` has passed the privacy gate. A hook is not `patient`: it never waits for the model."""
-    db, scores = runtime.db, {}
-    scope = "(:all OR project = :project OR project IS NULL)"
-    if wanted := list(dict.fromkeys(terms(query)))[:MAX_TERMS]:
-        rows = db.execute(
-            "SELECT number, -rank FROM document_terms JOIN documents ON number = document_terms.rowid"
-            f" WHERE document_terms MATCH :match AND {scope} ORDER BY rank LIMIT {CANDIDATES + limit}",
-            {
-                "match": " OR ".join(f'"{t}"' for t in wanted),
-                "project": within.project,
-                "all": within.all_projects,
-            },
-        ).fetchall()
-        scores = {number: 0.5 * score / rows[0][1] for number, score in rows}
-    similarities: dict[int, float] = {}
-    if runtime.residents is not None:
-        from remora.recall import vectors
-
-        similarities = vectors.nearest(runtime, query, CANDIDATES, patient=patient)
-    for number, similarity in similarities.items():
-        scores[number] = scores.get(number, 0.0) + similarity
-    hits = []
-    for number in sorted(scores, key=lambda number: -scores[number]):
-        if hit := _load(runtime, number, within):
-            hit.score, hit.similarity = scores[number], similarities.get(number, 0.0)
-            hits.append(hit)
-            if len(hits) == limit:
-                break
-    return hits
+    asked = analyse(query)
+    found = find(runtime, asked, within, max(CANDIDATES, 2 * limit), patient=patient)
+    entries = completed(runtime, filter(_matches, ranking.rank(asked, found, subfolder)))
+    distinct = list(itertools.islice(repeats.distinct(entries), max(limit, repeats.COMPARED)))
+    return [entry.hit for entry in repeats.newer_first(distinct)[:limit]]
 
 
-def _load(runtime: Runtime, number: int, within: Filter) -> Hit | None:
-    db = runtime.db
-    row = db.execute("SELECT * FROM documents WHERE number = ?", (number,)).fetchone()
-    if row is None or not (within.all_projects or row["project"] in (None, within.project)):
+def find(
+    runtime: Runtime, query: Query, within: Filter, count: int, *, patient: bool, without: Iterable[int] = ()
+) -> Found:
+    """The candidates of the journal, except the documents `without`, and those of the backend."""
+    space = _embed(runtime, query, within, patient) if query.gist else None
+    wait = None
+    if runtime.settings.backend.url:
+        from remora.backends.recall import begin
+
+        wait = begin(runtime, query, within, count, patient=patient)
+    choice = scope.choose(runtime.db, within)
+    choice = choice._replace(without=choice.without.union(without))
+    local = gathering.gather(runtime, query, within, count, choice=choice, space=space)
+    return _together(local, wait()) if wait else local
+
+
+def completed(runtime: Runtime, entries: Iterable[Ranked]) -> Iterator[Ranked]:
+    return (entry for entry in entries if gathering.complete(runtime.db, entry.candidate))
+
+
+def _embed(runtime: Runtime, query: Query, within: Filter, patient: bool) -> "Space | None":
+    settings = runtime.settings
+    if runtime.residents is None or settings.embedding.provider == "off":
         return None
-    if note := notes.get(db, row["id"]):
-        uri = addresses.of_note(note.path)
-        hit = Hit(
-            note.id,
-            uri,
-            "note",
-            note.content,
-            note.updated_at,
-            note.project,
-            note.type,
-            revision=note.revision,
-        )
-    elif (message := messages.get(db, row["id"])) and (session := sessions.get(db, message.session)):
-        uri = addresses.of_message(message.id)
-        hit = Hit(message.id, uri, "message", message.content, message.created_at, session.project, message.role)
-        hit.session, hit.harness, hit.author = session.id, session.harness, message.author
-    else:
+    if settings.embedding.provider == "openai" and not projects.may_leave(runtime.db, settings.privacy, within.project):
         return None
-    if hit.project != within.project and not projects.may_leave(db, runtime.settings.privacy, hit.project):
+    from remora.recall.vectors import Spaces
+
+    try:
+        space = runtime.residents.get(Spaces).get(runtime, patient=patient)
+        if space and (text := query.gist if space.embedder.reads_unspaced else query.gloss):
+            query.vector = space.embedder.embed_query(text, patient=patient)
+            query.embedder, query.floor = space.embedder.identity, space.embedder.floor
+    except RemoraError as error:
+        from remora import health
+
+        health.failed(runtime.home, "embedding", error)
         return None
-    pairs = (within.session, hit.session), (within.harness, hit.harness), (within.kind, hit.kind)
-    if any(wanted not in (None, actual) for wanted, actual in pairs):
-        return None
-    if not (within.since or 0) <= hit.created_at < (within.until or 1 << 62):
-        return None
-    tagged = set(within.tags) <= set(note.attributes.get("tags", ()) if note else ())
-    return hit if tagged and within.scope in (None, note and note.scope) else None
+    return space
+
+
+def _together(local: Found, remote: Found) -> Found:
+    known = {candidate.hit.id for candidate in local.candidates}
+    others = [candidate for candidate in remote.candidates if candidate.hit.id not in known]
+    for candidate in others:
+        candidate.asks = cues.asks(candidate.hit.content)
+        candidate.instruction = candidate.hit.role != "assistant" and cues.instructs(candidate.hit.content)
+    # One is mostly a copy of the other, so the fuller one knows best how common a term is.
+    statistics: Statistics = max(local.statistics, remote.statistics, key=lambda each: each.documents)
+    return Found([*local.candidates, *others], statistics)
+
+
+def _matches(entry: Ranked) -> bool:
+    """Itself, or as the reply to a turn that does."""
+    before = entry.before
+    replies = before and before.matched and (before.candidate.asks or entry.hit.role != before.hit.role == "user")
+    similar = entry.candidate.similarity is not None and entry.meaning >= LEAST_MEANING
+    return bool(entry.matched or similar or replies or entry.signals["date"] == 1 or entry.candidate.vouched)

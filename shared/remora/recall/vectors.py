@@ -1,78 +1,169 @@
-"""Embeddings, in the worker."""
+"""Search by meaning, and the embedding that it rests on. Only the worker does either."""
 
 import threading
-from typing import Any
+from collections.abc import Iterable, Sequence
+from sqlite3 import Connection
 
 import numpy as np
+from numpy.typing import NDArray
 
+from remora.errors import RemoraError
+from remora.journal import index, projects
 from remora.journal.database import transaction
-from remora.recall import model
+from remora.privacy.redaction import clean
+from remora.recall import embedders, passages, sketches, stored
+from remora.recall.embedders import Embedder, Vectors
+from remora.recall.scope import Choice
+from remora.recall.sketches import BLOCK_BITS, Sketches
 from remora.runtime import Runtime
 
-BATCH = 16
+# Windows that are compared in full: so many times the square root of all there are.
+RESCORED = 3.0
+LEAST_RESCORED = 300
 
 
-class Embeddings:
-    def __init__(self) -> None:
-        self.lock = threading.Lock()
-        self.session: Any = None
-        self.tokenizer: Any = None
-        self.numbers: list[int] = []
-        self.matrix = np.zeros((0, 384), np.float32)
+class Space:
+    """The documents as one embedder sees them."""
 
-    def load(self, runtime: Runtime) -> bool:
-        settings = runtime.settings.embedding
-        if settings.provider == "off":
-            return False
-        with self.lock:
-            if self.session is None and not model.missing(settings):
-                import onnxruntime
-                import tokenizers
+    def __init__(self, embedder: Embedder) -> None:
+        self.embedder = embedder
+        self.sketches = Sketches()
+        self._key = {"embedder": embedder.identity, "size": embedder.size}
 
-                tokenizer = tokenizers.Tokenizer.from_file(str(model.folder(settings) / model.FILES[1]))
-                tokenizer.padding, tokenizer.truncation = None, tokenizers.Truncation(max_length=256)
-                self.tokenizer = tokenizer.compile()
-                options = onnxruntime.SessionOptions()
-                options.intra_op_num_threads = 1
-                self.session = onnxruntime.InferenceSession(model.folder(settings) / model.FILES[0], options)
-        return self.session is not None
+    def load(self, db: Connection) -> None:
+        """Read the sketches. A block that has none yet is made from its vectors."""
+        query = "SELECT block, data FROM sketches WHERE embedder = :embedder AND size = :size"
+        for block, data in db.execute(query, self._key):
+            self.sketches.put(block, np.frombuffer(data, sketches.record_type(self.embedder.size)), replace=True)
+        for block in self._unsealed(db):
+            self.sketches.put(block, self._records(db, block), replace=True)
 
-    def embed(self, text: str) -> Any:
-        ids = np.array([self.tokenizer.encode(text[:4000]).ids], np.int64)
-        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        vector = self.session.run(None, inputs)[0][0].mean(axis=0)
-        return vector / np.linalg.norm(vector)
-
-
-def embed_some(runtime: Runtime) -> bool:
-    """Embed one batch, and return whether there may be more."""
-    assert runtime.residents is not None
-    embeddings, db = runtime.residents.get(Embeddings), runtime.db
-    if not embeddings.load(runtime):
+    def embed_some(self, runtime: Runtime) -> bool:
+        """Embed one batch, the newest documents first, and return whether there was work."""
+        db = runtime.db
+        latest = index.latest(db)
+        for block in self._unsealed(db):
+            rows = db.execute(
+                "SELECT number FROM documents WHERE number BETWEEN :first AND :last AND NOT EXISTS (SELECT 1"
+                " FROM vectors WHERE document = number AND embedder = :embedder AND size = :size)"
+                " ORDER BY number DESC LIMIT :batch",
+                {**self._key, **_bounds(block), "batch": self.embedder.batch},
+            ).fetchall()
+            if rows:
+                self._embed(runtime, block, [number for (number,) in rows])
+                return True
+            if block < latest >> BLOCK_BITS:
+                self._seal(db, block)
+                return True
         return False
-    rows = db.execute(
-        "SELECT documents.number, coalesce(messages.content, notes.content) FROM documents"
-        " LEFT JOIN messages USING (id) LEFT JOIN notes USING (id)"
-        " WHERE documents.number > (SELECT coalesce(max(document), 0) FROM vectors) ORDER BY 1 LIMIT ?",
-        (BATCH,),
-    ).fetchall()
-    made = [(number, runtime.settings.embedding.model, embeddings.embed(text).tobytes()) for number, text in rows]
-    if made:
+
+    def nearest(
+        self, db: Connection, vector: Vectors, shelves: Sequence[int], choices: Sequence[Choice]
+    ) -> dict[int, float]:
+        """The cosines of the documents whose signs are closest to the vector's, for each choice."""
+        documents, distances = self.sketches.scan(vector, shelves)
+        shortlist: set[int] = set()
+        for only, without in choices:
+            owners, apart = documents, distances
+            if only is not None:
+                kept = np.isin(documents, list(only), kind="table") if only else np.zeros(len(documents), bool)
+                owners, apart = documents[kept], distances[kept]
+            count = max(int(RESCORED * len(owners) ** 0.5), LEAST_RESCORED)
+            closest = _closest(owners, apart, count + len(without))
+            shortlist.update([number for number in closest if number not in without][:count])
+        return self.cosines(db, shortlist, vector)
+
+    def cosines(self, db: Connection, numbers: Iterable[int], vector: Vectors) -> dict[int, float]:
+        """Each document counts by its best window."""
+        found, starts, cosines = stored.window_cosines(db, self.embedder.identity, numbers, vector)
+        return dict(zip(found, np.maximum.reduceat(cosines, starts).tolist(), strict=True)) if found else {}
+
+    def _unsealed(self, db: Connection) -> list[int]:
+        query = "SELECT block FROM sketches WHERE embedder = :embedder AND size = :size"
+        sealed = {block for (block,) in db.execute(query, self._key)}
+        return [block for block in range(index.latest(db) >> BLOCK_BITS, -1, -1) if block not in sealed]
+
+    def _records(self, db: Connection, block: int) -> sketches.Records:
+        rows = db.execute(
+            "SELECT document, shelf, data FROM vectors JOIN documents ON number = document"
+            " WHERE document BETWEEN :first AND :last AND embedder = :embedder AND size = :size",
+            {**self._key, **_bounds(block)},
+        )
+        return sketches.records(rows, self.embedder.size)
+
+    def _seal(self, db: Connection, block: int) -> None:
         with transaction(db):
-            db.executemany("INSERT INTO vectors SELECT number, ?2, ?3 FROM documents WHERE number = ?1", made)
-    return bool(made)
+            records = self._records(db, block)
+            values = {**self._key, "block": block, "data": records.tobytes()}
+            db.execute("INSERT OR REPLACE INTO sketches VALUES (:block, :embedder, :size, :data)", values)
+        self.sketches.put(block, records, replace=True)
+
+    def _embed(self, runtime: Runtime, block: int, numbers: list[int]) -> None:
+        db, size = runtime.db, self.embedder.size
+        rows = db.execute(
+            "SELECT documents.number, shelf, coalesce(notes.project, shelves.project),"
+            " coalesce(messages.content, notes.content, '') FROM documents JOIN shelves ON shelves.number = shelf"
+            " LEFT JOIN messages ON messages.number = message LEFT JOIN notes ON notes.id = note"
+            f" WHERE documents.number IN ({','.join('?' * len(numbers))})",
+            numbers,
+        ).fetchall()
+        texts = [self._windows(runtime, project, text) for _, _, project, text in rows]
+        flat = [window for windows in texts for window in windows]
+        data = stored.encode(self.embedder.embed(flat)) if flat else b""
+        if len(data) != len(flat) * size:
+            raise RemoraError("the embedder changed the size of its vectors; run `remora stop` to embed anew")
+        made, start = [], 0
+        for row, windows in zip(rows, texts, strict=True):
+            made.append((row[0], row[1], data[start : (start := start + len(windows) * size)]))
+        with transaction(db):
+            # Another embedder's sketch of this block no longer stands for its vectors.
+            db.execute("DELETE FROM sketches WHERE block = ?", (block,))
+            db.executemany(
+                "INSERT OR REPLACE INTO vectors SELECT number, ?, ?, ? FROM documents WHERE number = ?",
+                [(self.embedder.identity, size, vectors, number) for number, _, vectors in made],
+            )
+        self.sketches.put(block, sketches.records(made, size), replace=block not in self.sketches.blocks)
+
+    def _windows(self, runtime: Runtime, project: str, text: str) -> list[str]:
+        if self.embedder.remote:
+            if not projects.may_leave(runtime.db, runtime.settings.privacy, project or None):
+                return []
+            text = clean(text, secrets=runtime.settings.privacy.redact)
+        windows = passages.windows(text)
+        return [windows[position].strip() or "…" for position in passages.embedded(len(windows))]
 
 
-def nearest(runtime: Runtime, query: str, count: int, *, patient: bool) -> dict[int, float]:
-    assert runtime.residents is not None
-    embeddings = runtime.residents.get(Embeddings)
-    if not (patient or embeddings.session) or not embeddings.load(runtime):
-        return {}
-    with embeddings.lock:
-        last = embeddings.numbers[-1] if embeddings.numbers else 0
-        if rows := runtime.db.execute("SELECT document, vector FROM vectors WHERE document > ?", (last,)).fetchall():
-            embeddings.numbers += [number for number, _ in rows]
-            embeddings.matrix = np.vstack([embeddings.matrix, *(np.frombuffer(raw, np.float32) for _, raw in rows)])
-    similarities = embeddings.matrix @ embeddings.embed(query)
-    best = np.argsort(-similarities)[:count]
-    return {embeddings.numbers[row]: float(similarities[row]) for row in best if similarities[row] > 0.2}
+class Spaces:
+    """Holds the space of the embedder that the settings name."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._space: Space | None = None
+
+    def get(self, runtime: Runtime, *, patient: bool) -> Space | None:
+        settings, space = runtime.settings.embedding, self._space
+        if space and space.embedder.settings == settings:
+            return space
+        if not patient:
+            return None
+        with self._lock:
+            if not (self._space and self._space.embedder.settings == settings):
+                self._space = space = None
+                if embedder := embedders.load(settings):
+                    space = Space(embedder)
+                    space.load(runtime.db)
+                self._space = space
+            return self._space
+
+
+def _bounds(block: int) -> dict[str, int]:
+    return {"first": block << BLOCK_BITS, "last": (block + 1 << BLOCK_BITS) - 1}
+
+
+def _closest(documents: NDArray[np.uint32], distances: NDArray[np.uint16], count: int) -> list[int]:
+    if len(documents) > count:
+        # Counting is several times faster than a partition, as there are few distinct distances.
+        within = np.flatnonzero(distances <= np.searchsorted(np.bincount(distances).cumsum(), count))
+        documents = documents[within[np.argsort(distances[within], kind="stable")[:count]]]
+    numbers: list[int] = documents.tolist()
+    return numbers

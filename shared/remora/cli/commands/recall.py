@@ -1,16 +1,49 @@
+from typing import Any
+
 import click
 
-from remora.api import Memory
 from remora.cli import output
 
+SHOWN_CANDIDATES = 12
 
-@click.command("recall", epilog='Example: remora recall "how do we deploy?"')
+
+@click.command("recall", epilog='Example: remora recall "how do we deploy?" --explain')
 @click.argument("prompt")
+@click.option("--explain", is_flag=True, help="Show each candidate's signals, and why it was taken or left.")
 @output.json_option
-def command(prompt: str, as_json: bool) -> None:
+def command(prompt: str, explain: bool, as_json: bool) -> None:
     """Show what the prompt hook would inject in a new session."""
-    recalled = Memory().recall(prompt)
+    from remora.door import Door
+    from remora.recall import operations
+
+    door = Door()
+    operation = operations.explain if explain else operations.recall
+    recalled = door.worker.call(door.runtime, operation, folder=door.folder, prompt=prompt)
     if as_json:
         output.as_json(recalled)
-    elif recalled.context:
-        output.say(recalled.context)
+        return
+    if explain:
+        _explain(recalled)
+    if recalled["context"]:
+        output.say(recalled["context"])
+
+
+def _explain(recalled: dict[str, Any]) -> None:
+    output.say(f"Terms: {' '.join(recalled['terms']) or 'none'}")
+    for period in recalled["periods"][:1]:
+        output.say(f"Time: {period['since']} to {period['until']}")
+    output.say(f"{recalled['summary']}\n")
+    candidates = recalled["candidates"]
+    for each in candidates[:SHOWN_CANDIDATES]:
+        lines = [
+            f"  {each['opening']}",
+            f"  strength {each['strength']:.2f} = {_sum(each['evidence'])}",
+            f"  rank score {each['score']:.2f} = {_sum(each['signals'])}",
+        ]
+        output.entry(f"{each['id']}  {'taken' if each['taken'] else 'left'}: {each['reason']}", "\n".join(lines))
+    if len(candidates) > SHOWN_CANDIDATES:
+        output.say(f"{len(candidates) - SHOWN_CANDIDATES} weaker candidates were left; --json shows them.")
+
+
+def _sum(parts: dict[str, float]) -> str:
+    return ", ".join(f"{name} {value:+.2f}" for name, value in parts.items() if value) or "nothing"

@@ -1,0 +1,167 @@
+"""Turn text into unit vectors, with a local model or at an endpoint. Only the worker does."""
+
+import functools
+import threading
+from collections import OrderedDict
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from remora.config import secrets
+from remora.config.recall import EmbeddingSettings
+from remora.errors import RemoraError
+from remora.recall import model
+
+Vectors = NDArray[np.float32]
+
+MAX_TOKENS = 256
+PATIENT_SECONDS = 30.0
+# Leaves a hook the time to answer by keyword.
+HOOK_SECONDS = 0.8
+CACHED_QUERIES = 100
+# Models differ in how alike they find texts that have nothing in common.
+UNRELATED = (
+    "Rename the column and write a migration for it.",
+    "The cake needs forty minutes in a hot oven.",
+    "Why does the sidebar flicker when the page scrolls?",
+    "Her flight to Oslo leaves on Tuesday morning.",
+    "The linker cannot find the symbol in the static library.",
+    "Send the quarterly figures to the accountant.",
+)
+# An English model finds all Chinese, Japanese and Korean much alike.
+UNRELATED_UNSPACED = (
+    "把这一列改名，再写一个迁移脚本。",
+    "蛋糕要在烤箱里烤四十分钟。",
+    "为什么页面滚动的时候侧边栏会闪？",
+    "她去上海的飞机周二早上起飞。",
+)
+
+
+class Embedder:
+    remote = False
+    batch = 8  # documents in one step of the background job
+
+    def __init__(self, settings: EmbeddingSettings) -> None:
+        self.settings = settings
+        self.identity = model.identity(settings) or ""
+        self._queries: OrderedDict[str, Vectors] = OrderedDict()
+        self._lock = threading.Lock()
+        probes = self.embed(UNRELATED + UNRELATED_UNSPACED)
+        self.size: int = probes.shape[1]
+        # The cosine that means "unrelated".
+        self.floor = min(_mean_cosine(probes[: len(UNRELATED)]), 0.95)
+        self.reads_unspaced = _mean_cosine(probes[len(UNRELATED) :]) < self.floor + (1 - self.floor) / 3
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        raw = self._raw(texts)
+        unit: Vectors = raw / np.maximum(np.linalg.norm(raw, axis=1, keepdims=True), np.float32(1e-12))
+        return unit
+
+    def embed_query(self, text: str, *, patient: bool) -> Vectors:
+        with self._lock:
+            vector = self._queries.pop(text, None)
+        if vector is None:
+            vector = self._embed_query(text, patient)
+        with self._lock:
+            self._queries[text] = vector
+            if len(self._queries) > CACHED_QUERIES:
+                self._queries.popitem(last=False)
+        return vector
+
+    def _embed_query(self, text: str, patient: bool) -> Vectors:
+        vector: Vectors = self.embed([text])[0]
+        return vector
+
+    def _raw(self, texts: Sequence[str]) -> Vectors:
+        raise NotImplementedError
+
+
+class LocalEmbedder(Embedder):
+    def __init__(self, settings: EmbeddingSettings) -> None:
+        import onnxruntime
+        import tokenizers
+
+        folder = model.folder(settings)
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads, options.log_severity_level = 1, 4
+        try:
+            tokenizer = tokenizers.Tokenizer.from_file(str(folder / model.TOKENIZER))
+            tokenizer.padding, tokenizer.truncation = None, tokenizers.Truncation(max_length=MAX_TOKENS)
+            self._tokenizer = tokenizer.compile()
+            self._session = onnxruntime.InferenceSession(model.network(folder), options, ["CPUExecutionProvider"])
+            self._inputs = [each.name for each in self._session.get_inputs()]
+            super().__init__(settings)
+        except Exception as error:
+            cause = str(error).partition("\n")[0]
+            raise RemoraError(f"the model in {folder} cannot be used ({cause}); delete it and fetch it again") from None
+
+    def _raw(self, texts: Sequence[str]) -> Vectors:
+        # One at a time: in a quantised model a text's vector would depend on the rest of its batch.
+        return np.array([self._pooled(text) for text in texts], np.float32)
+
+    def _pooled(self, text: str) -> Any:
+        ids = np.array([self._tokenizer.encode(text).ids], np.int64)
+        given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        output = self._session.run(None, {name: given[name] for name in self._inputs})[0][0]
+        return output.mean(axis=0) if output.ndim == 2 else output
+
+
+class RemoteEmbedder(Embedder):
+    remote = True
+    batch = 32
+    texts_per_request = 64
+
+    def __init__(self, settings: EmbeddingSettings) -> None:
+        import httpx
+
+        key = secrets.resolve(settings.api_key, "embedding.api_key")
+        self._client = httpx.Client(headers={"Authorization": f"Bearer {key}"} if key else {}, timeout=PATIENT_SECONDS)
+        self._askers = ThreadPoolExecutor(4)
+        super().__init__(settings)
+
+    def _embed_query(self, text: str, patient: bool) -> Vectors:
+        # The client's own timeout is for each read, and does not cover looking up the host.
+        asked = self._askers.submit(functools.partial(super()._embed_query, text, patient))
+        try:
+            return asked.result(PATIENT_SECONDS if patient else HOOK_SECONDS)
+        except TimeoutError:
+            asked.cancel()
+            raise RemoraError("the embedding endpoint did not answer in time; check embedding.url") from None
+
+    def _raw(self, texts: Sequence[str]) -> Vectors:
+        step = self.texts_per_request
+        return np.concatenate([self._request(texts[start : start + step]) for start in range(0, len(texts), step)])
+
+    def _request(self, texts: Sequence[str]) -> Vectors:
+        import httpx
+
+        url = f"{self.settings.url.rstrip('/').removesuffix('/embeddings')}/embeddings"
+        try:
+            response = self._client.post(url, json={"model": self.settings.model, "input": list(texts)})
+            if not response.is_success:
+                cause = f"it answered {response.status_code} {response.reason_phrase}"
+            else:
+                rows = sorted(response.json()["data"], key=lambda row: row.get("index", 0))
+                vectors = np.array([row["embedding"] for row in rows], np.float32)
+                if vectors.ndim == 2 and len(vectors) == len(texts) and vectors.size and np.isfinite(vectors).all():
+                    return vectors
+                cause = "it did not give one vector for each text"
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            cause = type(error).__name__
+        except (ValueError, KeyError, TypeError, AttributeError):
+            cause = "its answer is not in OpenAI's form"
+        raise RemoraError(f"the embedding endpoint failed ({cause}); check embedding.url, model and api_key")
+
+
+def _mean_cosine(vectors: Vectors) -> float:
+    return float(np.einsum("ik,jk->ij", vectors, vectors)[np.triu_indices(len(vectors), 1)].mean())
+
+
+def load(settings: EmbeddingSettings) -> Embedder | None:
+    """None if search is by keyword only."""
+    if model.missing(settings):
+        return None
+    return LocalEmbedder(settings) if settings.provider == "onnx" else RemoteEmbedder(settings)

@@ -1,0 +1,53 @@
+"""Why a prompt is given what it is."""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from remora import clock
+from remora.recall import gate, gathering, ranking
+from remora.recall.prompt import Verdict, decide
+from remora.recall.situation import Situation
+from remora.runtime import Runtime
+
+OPENING_CHARACTERS = 100
+
+
+def explain(runtime: Runtime, situation: Situation, prompt: str, injected: Collection[str]) -> dict[str, Any]:
+    """Signals are shown with their weights applied, so that they add up."""
+    if not situation.policy.recall:
+        return {"summary": "Recall is off here.", "terms": [], "periods": [], "bar": None, "candidates": []}
+    decision = decide(runtime, situation, prompt)
+    query = decision.query
+    if gate.is_trivial(query):
+        summary = "The prompt names no topic, so nothing is searched."
+    else:
+        means = "keyword only" if query.vector is None else "keyword and meaning"
+        summary = f"Searched by {means}. A memory needs a strength of {decision.bar:.2f}."
+    verdicts = [verdict for verdict in decision.verdicts if gathering.complete(runtime.db, verdict.entry.candidate)]
+    verdicts.sort(key=lambda verdict: (verdict.entry.hit.id not in injected, -verdict.strength))
+    return {
+        "summary": summary,
+        "terms": query.terms,
+        "periods": [{"since": clock.to_iso(since), "until": clock.to_iso(until)} for since, until in query.periods],
+        "bar": round(decision.bar, 3),
+        "candidates": [_candidate(verdict, verdict.entry.hit.id in injected) for verdict in verdicts],
+    }
+
+
+def _candidate(verdict: Verdict, taken: bool) -> dict[str, Any]:
+    hit = verdict.entry.hit
+    return {
+        "id": hit.id,
+        "uri": hit.uri,
+        "opening": " ".join(hit.content[:OPENING_CHARACTERS].split()),
+        "taken": taken,
+        "reason": "strong enough" if taken else verdict.reason or "over the token budget",
+        "strength": round(verdict.strength, 3),
+        "evidence": _weighted(verdict.evidence, gate.WEIGHTS),
+        "score": round(hit.score, 3),
+        "signals": _weighted(verdict.entry.signals, ranking.WEIGHTS),
+    }
+
+
+def _weighted(values: Mapping[str, float], weights: Mapping[str, float]) -> dict[str, float]:
+    return {name: round(weights[name] * value, 3) + 0.0 for name, value in values.items()}

@@ -1,0 +1,106 @@
+"""Gather the journal's candidates: the best by keyword, the best by meaning, and the turns around both."""
+
+import heapq
+import json
+from collections.abc import Iterable
+from sqlite3 import Connection
+from typing import TYPE_CHECKING
+
+from remora import addresses
+from remora.journal import notes, projects
+from remora.recall import keywords, scope
+from remora.recall.candidates import Candidate, Filter, Found, Hit, Statistics
+from remora.recall.query import Query
+from remora.recall.scope import Choice, Shelves
+from remora.runtime import Runtime
+
+if TYPE_CHECKING:
+    from remora.recall import postings
+    from remora.recall.vectors import Space
+
+PREVIOUS = "FROM documents AS o WHERE o.session = d.session AND o.message < d.message ORDER BY o.message DESC LIMIT 1"
+NEXT = "FROM documents AS o WHERE o.session = d.session AND o.message > d.message ORDER BY o.message LIMIT 1"
+
+
+def gather(
+    runtime: Runtime, query: Query, within: Filter, count: int, *, choice: Choice, space: "Space | None"
+) -> Found:
+    db, shelves = runtime.db, scope.shelves(runtime, within)
+    choices = [choice, scope.during(db, within, query.periods, choice)] if query.periods else [choice]
+    matches = _matches(runtime, query, shelves)
+    weights = {term: keywords.rarity(held, shelves.documents) for term, held in matches.frequencies.items() if held}
+    seeds = {number for each in choices for number in matches.best(weights, each, count)}
+    cosines: dict[int, float] = {}
+    if space and query.vector is not None:
+        cosines = space.nearest(db, query.vector, shelves.numbers, choices)
+        for each in choices:
+            seeds.update(heapq.nlargest(count, filter(each.takes, cosines), key=cosines.__getitem__))
+    numbers = set(filter(choice.takes, _with_neighbours(db, seeds)))
+    if space and query.vector is not None:
+        cosines |= space.cosines(db, numbers - cosines.keys(), query.vector)
+    candidates = _read(runtime, numbers, within)
+    for candidate in candidates:
+        candidate.similarity = cosines.get(candidate.number)
+    return Found(candidates, Statistics(shelves.documents, matches.frequencies, shelves.terms))
+
+
+def complete(db: Connection, candidate: Candidate) -> bool:
+    """Read what gathering leaves out. False if the message has gone since."""
+    hit = candidate.hit
+    if not hit.uri:
+        row = db.execute("SELECT content FROM messages WHERE id = ? AND NOT withdrawn", (hit.id,)).fetchone()
+        if row is None:
+            return False
+        hit.content, hit.uri = row[0], addresses.of_message(hit.id)
+    return True
+
+
+def _matches(runtime: Runtime, query: Query, shelves: Shelves) -> "keywords.Matches | postings.Matches":
+    if runtime.residents is None:
+        return keywords.Matches(runtime.db, query.terms, shelves)
+    from remora.recall import postings
+
+    return postings.Matches(runtime.db, query.terms, shelves, runtime.residents.get(postings.Cache))
+
+
+def _with_neighbours(db: Connection, numbers: Iterable[int]) -> set[int]:
+    rows = db.execute(
+        f"SELECT d.number, (SELECT o.number {PREVIOUS}), (SELECT o.number {NEXT})"
+        " FROM json_each(?) CROSS JOIN documents AS d ON d.number = value",
+        (json.dumps(list(numbers)),),
+    )
+    return {number for row in rows for number in row if number}
+
+
+def _read(runtime: Runtime, numbers: Iterable[int], within: Filter) -> list[Candidate]:
+    rows = runtime.db.execute(
+        f"SELECT d.number, d.terms, d.instruction, d.asks, d.note, (SELECT o.number {PREVIOUS}), m.id, m.created_at,"
+        " s.project, m.role, m.session, s.harness, m.author, m.importance, s.scripted, m.subfolder"
+        " FROM json_each(?) CROSS JOIN documents AS d ON d.number = value"
+        " LEFT JOIN messages AS m ON m.number = d.message LEFT JOIN sessions AS s ON s.id = d.session",
+        (json.dumps(sorted(numbers)),),
+    ).fetchall()
+    ids = {row["number"]: row["id"] for row in rows}
+    candidates = []
+    for number, terms, instruction, asks, note, previous, id_, *said, importance, scripted, subfolder in rows:
+        if note is None:
+            hit = Hit(id_, "", "message", "", *said)
+            hit.importance, hit.scripted, hit.subfolder = importance, bool(scripted), subfolder
+        elif found := _note(runtime, note, within):
+            hit = found
+        else:
+            continue
+        candidates.append(Candidate(hit, None, ids.get(previous), terms, bool(instruction), bool(asks), number))
+    return candidates
+
+
+def _note(runtime: Runtime, id_: str, within: Filter) -> Hit | None:
+    note = notes.get(runtime.db, id_)
+    if note is None:
+        return None
+    if note.project != within.project and not projects.may_leave(runtime.db, runtime.settings.privacy, note.project):
+        return None
+    hit = Hit(note.id, addresses.of_note(note.path), "note", note.content, note.updated_at, note.project, note.type)
+    hit.revision, hit.labels = note.revision, notes.labels(note)
+    hit.importance, hit.verified, hit.recallable = note.importance, note.verified, notes.recallable(note)
+    return hit
