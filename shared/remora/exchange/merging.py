@@ -1,0 +1,92 @@
+"""Combine two homes' states of one message, so that both arrive at the same."""
+
+import hashlib
+import json
+import re
+from sqlite3 import Connection
+
+from remora.exchange import state
+from remora.exchange.records import MessageRecord
+from remora.journal import changes, index, messages, sessions, tombstones
+from remora.journal.changes import Origin
+from remora.journal.sessions import Session
+from remora.privacy.redaction import redact
+
+COLUMNS = ("role", "created_at", "content", "author", "importance", "metadata", "model", "branch", "subfolder")
+COPY = re.compile(r"(.+)~[0-9a-f]{8}", re.DOTALL)
+
+
+def merge(db: Connection, arriving: MessageRecord, origin: Origin) -> bool:
+    """Returns whether anything changed."""
+    if tombstones.is_buried(db, arriving.id):
+        return False
+    known = state.message(db, arriving.id)
+    if known is None:
+        _write(db, arriving, origin)
+        _add_actions(db, arriving)
+        return True
+    if arriving.harness is None and _differ(known.content, arriving.content):
+        return _keep_both(db, known, arriving, origin)
+    fullest = max(known, arriving, key=_completeness)
+    latest = max(known, arriving, key=lambda record: (record.revision, record.withdrawn))
+    merged = known.model_copy(
+        update={name: getattr(fullest, name) for name in (*COLUMNS, "provisional")}
+        | {"withdrawn": latest.withdrawn, "revision": latest.revision}
+        # A home that redacts and one that does not each keep their own reading.
+        | ({} if _differ(known.content, arriving.content) else {"content": known.content})
+    )
+    if merged != known:
+        _write(db, merged, origin)
+    return _add_actions(db, arriving) or merged != known
+
+
+def original_of(message_id: str) -> str | None:
+    match = COPY.fullmatch(message_id)
+    return match[1] if match else None
+
+
+def _differ(one: str, other: str) -> bool:
+    return one != other and redact(one) != redact(other)
+
+
+def _completeness(record: MessageRecord) -> tuple[bool, int, str]:
+    body = json.dumps([getattr(record, name) for name in COLUMNS], sort_keys=True)
+    return not record.provisional, len(record.content), body
+
+
+def _keep_both(db: Connection, known: MessageRecord, arriving: MessageRecord, origin: Origin) -> bool:
+    """Programs choose their own ids, so on two machines one id can name two messages. The earlier keeps it."""
+    first, second = sorted((known, arriving), key=lambda record: (record.created_at, record.content))
+    if first is arriving:
+        _write(db, arriving, origin)
+    suffix = hashlib.sha256(second.content.encode()).hexdigest()[:8]
+    return merge(db, second.model_copy(update={"id": f"{second.id}~{suffix}"}), origin) or first is arriving
+
+
+def _write(db: Connection, record: MessageRecord, origin: Origin) -> None:
+    session = sessions.get(db, record.session)
+    session = session or Session(record.session, record.project, record.harness, scripted=record.scripted)
+    sessions.extend(db, session, record.created_at, [record.model])
+    row = {name: getattr(record, name) for name in ("id", "session", "provisional", "withdrawn", *COLUMNS)}
+    row["metadata"] = None if record.metadata is None else json.dumps(record.metadata, ensure_ascii=False)
+    index.remove(db, record.id)
+    db.execute(
+        f"INSERT INTO messages (imported, {', '.join(row)}) VALUES (1, {', '.join(f':{name}' for name in row)})"
+        f" ON CONFLICT (id) DO UPDATE SET {', '.join(f'{name} = :{name}' for name in row if name != 'id')}",
+        row,
+    )
+    state.set_revision(db, "message", record.id, record.revision)
+    if not record.withdrawn and (stored := messages.get(db, record.id)):
+        index.add_message(db, stored, session.project)
+    changes.record(db, "withdrawal" if record.withdrawn else "message", record.id, session.project, session.id, origin)
+
+
+def _add_actions(db: Connection, record: MessageRecord) -> bool:
+    written = db.executemany(
+        "INSERT INTO actions (id, message, tool, target, failed, created_at)"
+        " SELECT :id, number, :tool, :target, :failed, :created_at FROM messages"
+        " WHERE id = :message AND NOT EXISTS (SELECT 1 FROM tombstones WHERE id = :id)"
+        " ON CONFLICT DO UPDATE SET failed = 1 WHERE :failed AND NOT failed",
+        [vars(action) | {"message": record.id} for action in record.actions],
+    )
+    return written.rowcount > 0

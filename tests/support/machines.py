@@ -1,0 +1,68 @@
+"""Several homes of one user, driven in this process with no worker."""
+
+import tomlkit
+
+from remora import erasure, ingestion
+from remora.exchange import archive
+from remora.home import Home
+from remora.journal import actions, messages, projects, sessions
+from remora.journal.database import transaction
+from remora.notes import editing
+from remora.repository import locate
+from remora.runtime import Runtime
+from remora.sync.run import synchronise
+
+
+def files_with(folder, text):
+    return [path for path in folder.rglob("*") if path.is_file() and text.encode() in path.read_bytes()]
+
+
+class Machine:
+    def __init__(self, root, project, folder=None):
+        self.home, self.project, self.folder = Home(root), project, folder
+        self.runtime = Runtime(self.home)
+        self.db.execute("PRAGMA synchronous = OFF")
+
+    @property
+    def db(self):
+        return self.runtime.db
+
+    def configure(self, **sections):
+        self.home.config.write_text(tomlkit.dumps(sections))
+
+    def sync(self, **options):
+        report = synchronise(self.runtime, self.folder, **options)
+        assert report.problems == []
+        return report
+
+    def say(self, text, session="s", project=None, **fields):
+        said = [{"role": "user", "content": text, **fields}]
+        return ingestion.ingest(self.runtime, locate(project or self.project), session, said)[0]
+
+    def capture(self, *said, session="claude:s", done=(), title=None):
+        """Store messages and actions as the capture of a harness's session does."""
+        with transaction(self.db):
+            owner = sessions.Session(session, projects.register(self.db, locate(self.project), "on"), "claude")
+            messages.store(self.db, owner, said)
+            actions.store(self.db, owner, done)
+            if title:
+                sessions.set_title(self.db, session, title)
+
+    def remember(self, text, **attributes):
+        return editing.add(self.runtime, editing.project_for(self.runtime, locate(self.project)), text, **attributes).id
+
+    def forget(self, *ids):
+        erasure.forget(self.runtime, ids)
+
+    def texts(self, project=None):
+        """The live messages and notes of a project."""
+        query = (
+            "SELECT content FROM messages JOIN sessions ON sessions.id = session WHERE project = ?1 AND NOT withdrawn"
+            " UNION ALL SELECT content FROM notes WHERE project = ?1 AND NOT missing"
+        )
+        here = projects.identify(self.db, locate(project or self.project))
+        return sorted(text for (text,) in self.db.execute(query, (here,)))
+
+    def records(self, *kinds):
+        found = archive.everything(self.runtime)
+        return {record.key: record.model_dump() for record in found if not kinds or record.type in kinds}

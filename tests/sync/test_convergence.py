@@ -1,0 +1,161 @@
+"""Three homes write, erase and sync in random order, through copies of the folder that lag and tear."""
+
+import itertools
+import os
+import random
+
+import pytest
+
+from remora import clock
+from remora.journal import messages
+from remora.journal.actions import Action
+from remora.journal.database import transaction
+from remora.journal.messages import Message
+from remora.notes import editing
+from remora.sync import folders, segments, sending
+from tests.support.machines import files_with
+
+SEEDS = range(int(os.environ.get("REMORA_TEST_SEEDS", "8")))
+STEPS = 90
+
+
+class World:
+    """Every text is one word that occurs once, so the model is just which words must stay and which must go."""
+
+    def __init__(self, machines, seed):
+        self.machines, self.random, self.numbers = machines, random.Random(seed), itertools.count()
+        self.words = {}  # by id
+        self.said_in = {}  # the ids of each session
+        self.erased = set()  # ids
+        self.replaced = set()  # words that an edit or a deletion took out of a note
+
+    def word(self, id_=None):
+        word = f"zq{next(self.numbers):04}x"
+        self.words.setdefault(id_, []).append(word)
+        return word
+
+    def pick(self, machine, query):
+        rows = machine.db.execute(query).fetchall()
+        return self.random.choice(rows) if rows else None
+
+    def say(self, machine):
+        id_, session = f"m{next(self.numbers)}", self.random.choice(["s1", "s2", "claude:s3"])
+        if session.startswith("claude"):
+            now = clock.now()
+            done = [Action(f"a{id_}", "Bash", self.word(id_), now)]
+            machine.capture(Message(id_, "user", self.word(id_), now), session=session, done=done)
+        else:
+            machine.say(self.word(id_), session, id=id_)
+        self.said_in.setdefault(session, set()).add(id_)
+
+    def withdraw_or_restore(self, machine):
+        if row := self.pick(machine, "SELECT * FROM messages WHERE session = 'claude:s3' ORDER BY id"):
+            if row["withdrawn"]:
+                machine.capture(messages.from_row(row), session="claude:s3")
+            else:
+                with transaction(machine.db):
+                    messages.withdraw(machine.db, [row["id"]])
+
+    def remember(self, machine):
+        id_ = f"note-{next(self.numbers)}"
+        machine.remember(self.word(id_), id=id_)
+
+    def edit(self, machine):
+        if row := self.pick(machine, "SELECT * FROM notes WHERE NOT missing ORDER BY content"):
+            self.replaced.add(row["content"])
+            if self.random.random() < 0.2:
+                editing.remove(machine.runtime, row["id"])
+            else:
+                editing.edit(machine.runtime, row["id"], self.word(row["id"]))
+
+    def forget(self, machine):
+        query = "SELECT id, content FROM messages UNION ALL SELECT id, content FROM notes ORDER BY content"
+        if row := self.pick(machine, query):
+            machine.forget(row["id"])
+            self.erased.add(row["id"])
+
+    def forget_session(self, machine):
+        if row := self.pick(machine, "SELECT id FROM sessions ORDER BY id"):
+            machine.forget(row["id"])
+            self.erased |= self.said_in[row["id"]]
+
+    def sync(self, machine):
+        def others():
+            return {path: path.read_bytes() for path in machine.folder.glob("*/*") if path.parent != own(machine)}
+
+        before = others()
+        machine.sync()
+        assert others() == before
+
+    def carry(self, source, target=None, reliably=False):
+        """What a file-sync program does, file by file and not always to the end."""
+        target = target or self.random.choice([other for other in self.machines if other is not source])
+        (copy := target.folder / own(source).name).mkdir(exist_ok=True)
+        for name in sorted({*os.listdir(own(source)), *os.listdir(copy)}):
+            luck = 1 if reliably else self.random.random()
+            if luck < 0.15:
+                continue
+            if (file := own(source) / name).exists():
+                content = file.read_bytes()
+                (copy / name).write_bytes(content[: len(content) // 2] if luck < 0.3 else content)
+            else:
+                (copy / name).unlink()
+
+    def settle(self):
+        for _ in range(8):
+            for source, target in itertools.permutations(self.machines, 2):
+                self.carry(source, target, reliably=True)
+            before = [set(os.listdir(own(machine))) for machine in self.machines]
+            reports = [machine.sync() for machine in self.machines]
+            if before == [set(os.listdir(own(machine))) for machine in self.machines]:
+                assert not any(report.waiting for report in reports)
+                return
+        pytest.fail("the homes never fell quiet")
+
+
+def own(machine):
+    return machine.folder / folders.find(machine.db, machine.folder)["directory"]
+
+
+def memory(machine):
+    found = machine.records("message", "note")
+    local = ("path", "ancestors")
+    return {key: {name: value for name, value in fields.items() if name not in local} for key, fields in found.items()}
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_three_homes_converge_with_nothing_lost_or_revived(machine, monkeypatch, seed):
+    monkeypatch.setattr(clock, "now", itertools.count(clock.now()).__next__)
+    monkeypatch.setattr(segments, "TARGET_BYTES", 4000)
+    monkeypatch.setattr(sending, "MERGED_AT_ONCE", 3)
+    world = World([machine(name) for name in "abc"], seed)
+    for each in world.machines:
+        each.folder = each.home.root.with_suffix(".shared")
+        each.folder.mkdir()
+        each.sync()
+    weights = {world.say: 5, world.remember: 1.5, world.edit: 4, world.withdraw_or_restore: 2, world.forget: 1.5}
+    weights |= {world.forget_session: 0.5, world.sync: 9, world.carry: 9}
+    for step in world.random.choices(list(weights), list(weights.values()), k=STEPS):
+        step(world.random.choice(world.machines))
+    world.settle()
+
+    first, *others = map(memory, world.machines)
+    assert others == [first, first]
+    newcomer = machine("d")
+    newcomer.folder = world.machines[0].folder
+    newcomer.sync()
+    assert memory(newcomer) == first
+    for id_, words in world.words.items():
+        for word in words:
+            holders = [fields for fields in first.values() if word in str(fields)]
+            if id_ not in world.erased:
+                assert len(holders) == 1 or word in world.replaced or was_a_forgotten_copy(world, id_), (id_, word)
+            elif not any(fields.get("attributes", {}).get("conflict_of") for fields in holders):
+                assert holders == []
+                assert files_with(newcomer.home.root.parent, word) == []
+    assert not {id_ for _, id_ in first} & world.erased
+
+
+def was_a_forgotten_copy(world, id_):
+    """An edit that lost a conflict lives in a copy with an id of its own, which the user may forget."""
+    return id_.startswith("note-") and any(len(erased) == len("note-") + 12 for erased in world.erased)
