@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 from remora import clock
+from remora.control import selection
 from remora.errors import RemoraError
 from remora.journal import actions, messages, sessions, tombstones
 from remora.journal.actions import Action
@@ -67,6 +68,16 @@ def test_a_forgotten_session_takes_unseen_turns_but_not_a_new_use_of_its_name(a,
     a.say("new use, old date", created_at="2020-01-03")
     in_turn(b, a)
     assert a.texts() == b.texts() == ["new use, old date"]
+
+
+@pytest.mark.parametrize(("since", "left"), [(None, ["late"]), (15, ["early", "late"])])
+def test_a_forgotten_span_of_a_project_takes_unseen_turns(a, b, since, left):
+    a.capture(Message("m0", "user", "zq seen", 20), session="claude:a")
+    b.capture(*(Message(text, "user", text, at) for text, at in (("early", 10), ("zq unseen", 20), ("late", 30))))
+    selection.erase(a.runtime, selection.select(a.runtime, selection.all_projects(a.db), since, 25, notes=True))
+    in_turn(b, a)
+    assert a.texts() == b.texts() == left
+    assert files_with(a.folder, '"content":"zq') == []
 
 
 def test_two_edits_of_one_note_keep_both_until_it_is_forgotten(machine, a, b):

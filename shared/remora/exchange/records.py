@@ -142,7 +142,7 @@ class ForgottenSpanRecord(Keyed):
 
     type: Literal["forgotten-span"] = "forgotten-span"
     project: ProjectId
-    since: Time
+    since: Annotated[int, Field(ge=-(1 << 62), le=1 << 62)]
     until: Time
 
 

@@ -145,7 +145,9 @@ class Sender:
 
     def _shared(self, key: Key) -> Record | None:
         record = state.current(self.db, *key)
-        return record if record and self.selection.sends(records.project_of(record)) else None
+        if record is None or (record.type == "tombstone" and record.reason != "forgotten"):
+            return None
+        return record if self.selection.sends(records.project_of(record)) else None
 
     def _small_files(self) -> list[Row]:
         query = "SELECT * FROM sync_files WHERE folder = ? AND directory = ? AND size < ? ORDER BY id"
