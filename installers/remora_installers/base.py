@@ -21,4 +21,7 @@ class Installer(Protocol):
         """By event, the commands of ours that the harness's files hold now."""
 
     def warnings(self) -> Iterable[str]:
-        """What keeps installed hooks from running, each with its fix."""
+        """What keeps installed hooks from running, each with its fix.
+
+        A module may set `ALL_WELL`, which doctor shows when there is no warning.
+        """

@@ -1,8 +1,10 @@
 // Relays OpenCode's events to remora's hooks. 1.x calls `server`, and 2.x calls `setup`.
-import { spawn } from "node:child_process"
+import { spawn, spawnSync } from "node:child_process"
 
 const HOOK = []
 const TIMEOUT_MS = 5000
+// A server may have seen hundreds of sessions, and each ending is a process. Their turns are already kept.
+const MAX_ENDINGS = 16
 const TURN_ENDED = ["succeeded", "interrupted", "failed"].map((outcome) => `session.execution.${outcome}`)
 
 const switchedOff = () => !["", "0"].includes(process.env.REMORA_OFF ?? "")
@@ -57,16 +59,17 @@ class Relay {
   }
 
   async compacting(session) {
+    this.sessions.add(session)
     return (await this.send("pre-compact", session)).context
   }
 
-  // 2.x reports the turns of every folder, and a subagent's too.
+  // The shared server of 2.x reports the turns of other folders too.
   turnEnded(session) {
     if (this.sessions.has(session)) this.send("stop", session)
   }
 
   async close() {
-    for (const session of this.sessions) this.send("session-end", session)
+    for (const session of [...this.sessions].slice(-MAX_ENDINGS)) this.send("session-end", session)
     this.sessions.clear()
     await Promise.all(this.running)
   }
@@ -97,10 +100,17 @@ async function server({ directory, client }) {
   }
 }
 
+// In 2.x plugins live in a server. A private one is the child of its command; the shared one cannot tell.
+function servesRun() {
+  if (!process.argv.includes("--stdio")) return false
+  const parent = spawnSync("ps", ["-o", "args=", "-p", String(process.ppid)], { encoding: "utf8", timeout: 1000 })
+  return /\srun\s/.test(parent.stdout ?? "")
+}
+
 async function setup({ location, session, tool, event }) {
   // 1.x calls this too, without `session`.
   if (switchedOff() || !session?.hook) return
-  const relay = new Relay(location.directory, false, () => {})
+  const relay = new Relay(location.directory, servesRun(), () => {})
   // Metadata is stored with the prompt but not sent, so every later request can repeat the same bytes.
   await session.hook("prompt", async (input) => {
     const text = await relay.recall(input.sessionID, input.prompt?.text ?? "")

@@ -33,8 +33,10 @@ def checks(harness: str, home: Home, folder: str) -> Iterator[Check]:
         yield Check(name, "error", f"{events}: {cause}")
     if not failures:
         yield Check(name, "ok", f"ran {', '.join(hooks)}")
-    for warning in installer.warnings():
-        yield Check(name, "error", warning)
+    warnings = list(installer.warnings())
+    yield from (Check(name, "error", warning) for warning in warnings)
+    if not warnings and (assurance := getattr(installer, "ALL_WELL", "")):
+        yield Check(name, "ok", assurance)
     program = Program.of_hook(next(iter(hooks.values())))
     if program.home != str(home.root) and not os.environ.get("REMORA_HOME"):
         yield Check(name, "warning", f"they use the home {program.home}; set REMORA_HOME to it, or run {fix}")

@@ -1,7 +1,9 @@
 """The real Claude Code and OpenCode, run headless in a sandbox against a scripted model."""
 
+import contextlib
 import json
 import os
+import socket
 import subprocess
 import time
 from dataclasses import dataclass
@@ -65,6 +67,9 @@ class ClaudeCode(Agent):
         }
         super().__init__(sandbox, model, "claude", env)
 
+    def command(self, name, text, resume):
+        return self.ask(f"/{name} {text}".strip(), resume=resume)
+
     def _prompt(self, prompt, resume, arguments, options):
         resuming = ["--resume", resume.session] if resume else []
         output = self.run("-p", "--output-format", "json", *resuming, *arguments, stdin=prompt, **options)
@@ -77,6 +82,7 @@ class OpenCode(Agent):
 
     def __init__(self, sandbox, model, version=1):
         self.version = version
+        self.standalone = version == 2
         provider = {
             "npm": "@ai-sdk/openai-compatible",
             "options": {"baseURL": f"{model.url}/v1", "apiKey": "dummy"},
@@ -95,6 +101,30 @@ class OpenCode(Agent):
         lock = {"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}}
         (folder / "package-lock.json").write_text(json.dumps(lock))
 
+    @contextlib.contextmanager
+    def service(self):
+        """Use the background service that 2.x starts by default."""
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            port = free.getsockname()[1]
+        self.run("service", "set", "port", str(port))
+        self.standalone = False
+        try:
+            yield
+        finally:
+            self.standalone = True
+            self.run("service", "stop")
+
+    def command(self, name, text, resume):
+        """A slash command, which `run` does not read from a prompt. 2.x must be using its service."""
+        if self.version == 1:
+            return self.ask("", resume=resume, arguments=["--command", name, *text.split()])
+        seen = len(self.model.requests)
+        self.run(
+            "api", "post", f"/api/session/{resume.session}/command", "-d", json.dumps({"name": name, "text": text})
+        )
+        self.run("api", "post", f"/api/experimental/session/{resume.session}/wait")
+        return Turn(resume.session, self.model.requests[seen:])
+
     def once_offered(self, reply):
         """2.x does not wait for MCP servers, so stall with reads until it offers the reply's tool."""
         deadline = time.monotonic() + 90
@@ -111,6 +141,6 @@ class OpenCode(Agent):
     def _prompt(self, prompt, resume, arguments, options):
         # A title saves the request for one; --standalone keeps 2.x from leaving a service behind.
         session = ["--session", resume.session] if resume else ["--title", "A test"]
-        private = ["--standalone"] if self.version == 2 else []
+        private = ["--standalone"] if self.standalone else []
         output = self.run("run", "--format", "json", *session, *private, *arguments, stdin=prompt, **options)
         return json.loads(output.splitlines()[0])["sessionID"]

@@ -1,0 +1,123 @@
+"""install.sh itself, with real environments. The packages come from the machine's package index."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from remora.home import Home
+from remora.worker import client
+from tests.support.sandbox import wait_until
+
+REPOSITORY = Path(__file__).parents[2]
+INDEX_SETTINGS = ("PIP_", "UV_", "SSL_", "REQUESTS_", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY")
+
+
+class Machine:
+    def __init__(self, root):
+        self.user = root / "张 三"
+        self.user.mkdir()
+        self.checkout = root / "a checkout"
+        self.program = self.user / ".local/share/remora-program"
+        self.env = {name: value for name, value in os.environ.items() if name.upper().startswith(INDEX_SETTINGS)}
+        path = f"{os.environ['PATH']}:{Path(sys.executable).parent}"
+        self.env |= {"HOME": str(self.user), "PATH": path, "REMORA_HOME": str(self.user / "记 忆")}
+        self.home = Home(self.user / "记 忆")
+        for name in ("hooks", "shared", "installers"):
+            shutil.copytree(REPOSITORY / name, self.checkout / name, ignore=shutil.ignore_patterns("__pycache__"))
+        for name in ("install.sh", "pyproject.toml", "README.md"):
+            shutil.copy(REPOSITORY / name, self.checkout)
+
+    def run(self, *command, stdin="", **env):
+        options = {"cwd": self.user, "env": self.env | env, "capture_output": True, "encoding": "utf-8"}
+        return subprocess.run(command, input=stdin, timeout=900, **options)
+
+    def install(self, *arguments):
+        options = ["--harness", "claude", "--no-model", "--python", sys.executable]
+        return self.run(self.checkout / "install.sh", *options, *arguments)
+
+    def remora(self, *arguments):
+        result = self.run(self.user / ".local/bin/remora", *arguments)
+        assert result.returncode == 0, result.stdout + result.stderr
+        return result.stdout
+
+    def edit(self, name, old, new):
+        path = self.checkout / name
+        assert old in path.read_text()
+        path.write_text(path.read_text().replace(old, new))
+
+
+@pytest.fixture
+def machine(tmp_path):
+    made = Machine(tmp_path)
+    yield made
+    client.stop(made.home)
+
+
+def test_install_upgrade_and_removal(machine):
+    # Small stand-ins for the real extras: one with no wheel for this machine, and one to be kept.
+    machine.edit("pyproject.toml", "embeddings = [", 'small = ["iniconfig"]\nembeddings = ["onnxruntime<0.0.1", ')
+    first = machine.install("--extra", "small")
+    assert first.returncode == 0, first.stderr
+    assert "keyword only" in first.stdout
+    settings = machine.user / ".claude/settings.json"
+    registered, original = settings.read_bytes(), (machine.program / "current").resolve()
+    assert list((original / "packages/click/__pycache__").glob("termui.*.pyc"))
+    machine.remora("remember", "The billing service is deployed with Nomad.")
+    hook = json.loads(registered)["hooks"]["UserPromptSubmit"][0]["hooks"][0]
+
+    def recalled(session):
+        prompt = {"session_id": session, "cwd": str(machine.user), "prompt": "How is the billing service deployed?"}
+        result = machine.run(hook["command"], *hook["args"], stdin=json.dumps(prompt), REMORA_HOME="")
+        assert result.returncode == 0, result.stderr
+        return result.stdout
+
+    machine.edit("shared/remora/events.py", "import dataclasses", "import dataclasses, no_such_module")
+    failed = machine.install()
+    assert (failed.returncode, failed.stderr.count("\n")) == (1, 1)
+    assert "no_such_module" in failed.stderr
+    assert list((machine.program / "envs").iterdir()) == [original]
+    assert "Nomad" in recalled("one")
+
+    machine.edit("shared/remora/events.py", ", no_such_module", "")
+    machine.edit("pyproject.toml", '\nversion = "', '\nversion = "9')
+    (machine.program / "envs/ancient").mkdir()
+    old_worker = wait_until(lambda: ping(machine))
+    assert machine.install().returncode == 0
+    shutil.rmtree(machine.checkout)
+    assert "version 9" in machine.remora("--version")
+    assert settings.read_bytes() == registered
+    assert set((machine.program / "envs").iterdir()) == {original, (machine.program / "current").resolve()}
+    assert (machine.program / "current/packages/iniconfig").is_dir()
+    shutil.rmtree(original)
+    assert "Nomad" in recalled("two")
+    wait_until(lambda: ping(machine) not in (None, old_worker))
+
+    assert f"The memory stays in {machine.home.root}" in machine.remora("uninstall", "--all")
+    assert not any(os.path.lexists(path) for path in (machine.program, machine.user / ".local/bin/remora", settings))
+    assert machine.home.journal.exists()
+
+
+def ping(machine):
+    return json.loads(machine.remora("status", "--json"))["worker"]["pid"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "advice"),
+    [(["--python", "/bin/false"], "uv python install"), (["--python=/gone"], "3.11"), (["--extra", "x"], "postgres")],
+)
+def test_what_cannot_work_is_refused_before_anything_is_touched(machine, arguments, advice):
+    result = machine.install(*arguments)
+    assert (result.returncode, result.stderr.count("\n")) == (1, 1)
+    assert advice in result.stderr
+    assert list(machine.user.iterdir()) == []
+
+
+def test_with_no_python_it_says_how_to_get_one(machine):
+    result = machine.run(shutil.which("bash"), machine.checkout / "install.sh", PATH=str(machine.user))
+    assert (result.returncode, result.stderr.count("\n")) == (1, 1)
+    assert "brew install python" in result.stderr
