@@ -1,65 +1,161 @@
-"""Read and list by address, as an agent may: its own project, and what others are allowed to share."""
+"""Read, list and forget by address."""
 
-from remora import addresses, clock
-from remora.erasure import Target, resolve
+from collections.abc import Sequence
+from itertools import islice
+from sqlite3 import Connection
+from types import ModuleType
+
+from remora import addresses, clock, erasure
+from remora.door import Door
+from remora.erasure import Target
 from remora.errors import RemoraError
-from remora.journal import messages, notes, projects, sessions
+from remora.journal import actions, messages, notes, sessions
 from remora.journal.messages import Message
+from remora.journal.notes import Note
 from remora.notes import layout, workspace
-from remora.repository import Place
-from remora.runtime import Runtime
+from remora.summaries import building, dag
+from remora.summaries.dag import Node
 
-PAGE = 50
+MAX_AROUND = 50
+PREVIEW_CHARACTERS = 100
 
 
-def find(runtime: Runtime, place: Place, name: str) -> Target:
-    """Resolve an id or address, refusing what another project keeps to itself."""
-    db = runtime.db
-    workspace.refresh(runtime)
-    target = resolve(db, name)
+def find(door: Door, name: str) -> Target:
+    """The message, note or session that an id or address stands for."""
+    db = door.runtime.db
+    workspace.refresh(door.runtime)
+    target = erasure.resolve(db, name)
     message = messages.get(db, target.id)
     holder = notes.get(db, target.id) or sessions.get(db, message.session if message else target.id)
-    owner = holder.project if holder else None
-    if owner != _project(runtime, place) and not projects.may_leave(db, runtime.settings.privacy, owner):
-        raise RemoraError(f"{name} belongs to a project that keeps its text to itself")
+    door.admit(name, holder.project if holder else None)
     return target
 
 
-def read(runtime: Runtime, place: Place, name: str) -> str:
-    db, target = runtime.db, find(runtime, place, name)
+def read(door: Door, name: str, around: int = 0) -> str:
+    db = door.runtime.db
+    if not 0 <= around <= MAX_AROUND:
+        raise RemoraError(f"around must be from 0 to {MAX_AROUND}, not {around}")
+    if server := _server_of(door, name):
+        return str(server.read(door.runtime, door.place, name))
+    if node := _summary(door, name):
+        return _expansion(db, node)
+    target = find(door, name)
     if note := notes.get(db, target.id):
-        return note.content
+        return _note(db, note)
     if message := messages.get(db, target.id):
-        return _said(message)
-    return "\n\n".join(map(_said, messages.of_session(db, target.id, PAGE)))
+        earlier = dag.between(
+            db, message.session, dag.START, (message.created_at, message.number - 1), newest_first=True
+        )
+        later = dag.between(db, message.session, dag.key(message), dag.END)
+        turns = [*list(islice(earlier, around))[::-1], message, *islice(later, around)]
+        return "\n\n".join([f"In {addresses.of_session(message.session)}", *(_said(db, turn) for turn in turns)])
+    _catch_up(door, target.id)
+    roots = dag.roots(db, target.id)
+    raw = dag.between(db, target.id, roots[-1].last if roots else dag.START, dag.END)
+    return "\n\n".join([*map(_summarised, roots), *(_said(db, message) for message in raw)])
 
 
-def listing(runtime: Runtime, place: Place, address: str) -> list[str]:
-    db, project = runtime.db, _project(runtime, place)
-    if (parts := addresses.split(address)) is None:
-        raise RemoraError(f"{address!r} is not an address under {addresses.LOCAL}")
-    folder, rest = parts
+def listing(door: Door, address: str) -> list[str]:
+    """A line for each thing below an address, newest first."""
+    db = door.runtime.db
+    if server := _server_of(door, address):
+        return list(server.listing(door.runtime, door.place, address))
+    folder, rest = addresses.split(address) or (address, "")
     if not folder:
-        return [f"{addresses.LOCAL}{name}/" for name in (*layout.ROOTS, "sessions")]
+        own = [f"{addresses.LOCAL}{name}/" for name in (*layout.ROOTS, "sessions")]
+        return own + [addresses.USER] * bool(_server_of(door, addresses.USER))
     if folder == "sessions" and rest:
-        listed = messages.of_session(db, find(runtime, place, address).id, PAGE)
-        return [f"{addresses.of_message(m.id)} {m.role}: {m.content[:80]}" for m in listed]
+        listed = messages.of_session(db, door.session(address).id)[::-1]
+        return [f"{addresses.of_message(m.id)} [{m.author or m.role}] {preview(m.content)}" for m in listed]
     if folder == "sessions":
         return [
-            f"{addresses.of_session(s.id)} {clock.local_date(s.updated_at)} {s.title or ''}"
-            for s in sessions.of_project(db, project)[:PAGE]
+            f"{addresses.of_session(s.id)} [{clock.local_date(s.updated_at)}] {preview(s.title or '')}".rstrip()
+            for s in sessions.of_project(db, door.project)
         ]
-    workspace.refresh(runtime)
-    prefix = "/".join(filter(None, parts)) + "/"
-    found = [note for note in workspace.current(runtime, project) if note.path.startswith(prefix)]
-    return [f"{addresses.of_note(note.path)} {note.content[:80]}" for note in found]
+    if folder not in layout.ROOTS:
+        raise RemoraError(f"{address!r} cannot be listed; start from {addresses.LOCAL}")
+    workspace.refresh(door.runtime)
+    # viking://local/memories/preferences also means this project's preferences.
+    prefix = f"{folder}/{rest}".rstrip("/") + "/"
+    return [
+        f"{addresses.of_note(note.path)} [{', '.join(notes.labels(note))}] {preview(note.content)}"
+        for note in workspace.current(door.runtime, door.project)
+        if any(f"{path}/".startswith(prefix) for path in (note.path, layout.moved_to(note.path, None)))
+        if not note.pending
+    ]
 
 
-def _project(runtime: Runtime, place: Place) -> str:
-    if runtime.policy(place).mode == "off":
-        raise RemoraError(f"memory is off in {place.folder}")
-    return projects.identify(runtime.db, place)
+def forget(door: Door, names: Sequence[str]) -> list[str]:
+    servers = {name: server for name in names if (server := _server_of(door, name))}
+    ids = [find(door, name).id for name in names if name not in servers]
+    for name, server in servers.items():
+        server.forget(door.runtime, door.place, name)
+    erased = erasure.forget(door.runtime, ids) if ids else []
+    door.worker.wake()
+    return [*(target.id for target in erased), *servers]
 
 
-def _said(message: Message) -> str:
-    return f"[{clock.to_iso(message.created_at)}, {message.author or message.role}] {message.content}"
+def preview(text: str, characters: int = PREVIEW_CHARACTERS) -> str:
+    line = " ".join(text[: characters * 4].split())
+    return line if len(line) <= characters and len(text) <= characters * 4 else f"{line[:characters]}…"
+
+
+def _server_of(door: Door, address: str) -> ModuleType | None:
+    """What handles the address, if it is one of an OpenViking server's."""
+    if not door.runtime.settings.backend.url:
+        return None
+    from remora.backends.openviking import files
+
+    return files if files.owns(door.runtime, address) else None
+
+
+def _summary(door: Door, name: str) -> Node | None:
+    folder, node_id = addresses.split(name) or ("", name)
+    if node := dag.get(door.runtime.db, node_id):
+        _catch_up(door, door.session(node.session).id)
+        node = dag.get(door.runtime.db, node_id)
+    if node is None and folder == "summaries":
+        raise RemoraError(f"there is no summary {name!r}; read its session for the current ones")
+    return node
+
+
+def _catch_up(door: Door, session: str) -> None:
+    if building.due(door.runtime.db, session):
+        building.update(door.runtime.db, session, door.runtime.settings.summaries)
+
+
+def _expansion(db: Connection, node: Node) -> str:
+    if node.level:
+        return "\n\n".join(map(_summarised, dag.children(db, node)))
+    return "\n\n".join(_said(db, message) for message in dag.covered(db, node))
+
+
+def _summarised(node: Node) -> str:
+    head = f"{clock.local_date(node.first_at)}, summary of {node.messages} messages"
+    return f"[{head}, {addresses.of_summary(node.id)}]\n{node.text or ''}"
+
+
+def _said(db: Connection, message: Message) -> str:
+    labels = [clock.to_iso(message.created_at // 1000 * 1000), message.author or message.role]
+    labels += ["withdrawn"] * message.withdrawn
+    done = [
+        f"({action.tool}{' failed' * action.failed}: {preview(action.target)})"
+        for action in actions.of_message(db, message.number)
+    ]
+    return "\n".join([f"[{', '.join(labels)}, {addresses.of_message(message.id)}]", message.content, *done])
+
+
+def _note(db: Connection, note: Note) -> str:
+    labels = [clock.local_date(note.updated_at), *notes.labels(note), note.scope, *(f"#{tag}" for tag in note.tags)]
+    related = {"About": note.links, "Supersedes": note.supersedes, "Superseded by": [note.superseded_by or ""]}
+    found = ((name, _address(db, id_)) for name, ids in related.items() for id_ in ids)
+    lines = [f"{name}: {address}" for name, address in found if address]
+    return "\n".join([f"[{', '.join(labels)}]", *lines, note.content])
+
+
+def _address(db: Connection, id_: str) -> str | None:
+    if note := notes.get(db, id_):
+        return addresses.of_note(note.path)
+    if messages.get(db, id_):
+        return addresses.of_message(id_)
+    return addresses.of_session(id_) if sessions.get(db, id_) else None

@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from remora import harnesses, health, tickets
+from remora.control import pausing
 from remora.errors import explain
-from remora.harnesses.base import Harness, Whereabouts
+from remora.harnesses.base import Harness
 from remora.home import Home
 from remora.journal.database import NotMigrated
+from remora.privacy.redaction import CONTEXT_TAG
 from remora.recall import view
 from remora.recall.injection import inject
 from remora.recall.situation import Situation, situate
@@ -60,31 +62,30 @@ def _context(runtime: Runtime, harness: Harness, ticket: Ticket, payload: Mappin
             view.reset(runtime.home, session, compacted_at=ticket.at)
         elif ticket.payload.get("source") in ("startup", "clear"):
             view.reset(runtime.home, session, compacted_at=0)
+    if ticket.event == "pre-compact":
+        from remora.notes import compaction
+
+        asks = compaction.wanted(runtime, ticket.harness) and situate(runtime, found.folder, session).policy.capture
+        return compaction.REQUEST if asks else ""
     if ticket.event not in ANSWERED_EVENTS and ticket.event not in harness.LAST_RESORT_TEXT:
         return ""
     situation = situate(runtime, found.folder, session, ticket.harness, fits=harness.fits)
+    prompt = harness.prompt(found, payload) if ticket.event == "user-prompt-submit" else None
+    if prompt and not ticket.probe and (switch := pausing.asked_in(prompt)):
+        confirmation = pausing.apply(runtime.home, switch, situation.place, session, ticket.at)
+        return f"<{CONTEXT_TAG}>remora: {confirmation}</{CONTEXT_TAG}>"
     _keep_last_resort(runtime, harness, ticket, payload, situation)
-    if ticket.event not in ANSWERED_EVENTS or not situation.policy.recall:
+    if not situation.policy.recall or (prompt is None and ticket.event != "session-start"):
         return ""
-    return _recall(runtime, harness, ticket, payload, found, situation)
+    return _recall(runtime, harness, ticket, situation, prompt)
 
 
-def _recall(
-    runtime: Runtime,
-    harness: Harness,
-    ticket: Ticket,
-    payload: Mapping[str, Any],
-    found: Whereabouts,
-    situation: Situation,
-) -> str:
-    prompt, starting = None, True
-    if ticket.event == "user-prompt-submit":
-        if (prompt := harness.prompt(found, payload)) is None:
-            return ""
-        starting = harness.STARTS_WITH_PROMPT and not situation.view.started
-    recalled = inject(runtime, situation, prompt=prompt, starting=starting)
+def _recall(runtime: Runtime, harness: Harness, ticket: Ticket, situation: Situation, prompt: str | None) -> str:
+    starting = prompt is None or (harness.STARTS_WITH_PROMPT and not situation.view.started)
+    before, forked = set(situation.view.shown), ticket.payload.get("source") == "fork"
+    recalled = inject(runtime, situation, prompt=prompt, starting=starting, forked=forked)
     if not ticket.probe:
-        view.add(runtime.home, situation.session, [item.key for item in recalled.items], started=starting)
+        view.add(runtime.home, situation.session, sorted(situation.view.shown - before), started=starting)
     return recalled.context
 
 

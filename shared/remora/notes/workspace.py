@@ -40,10 +40,12 @@ def refresh_for_prompt(runtime: Runtime) -> set[str]:
         return {note.id for path in paths if (note := notes.at_path(runtime.db, path))}
 
 
-def current(runtime: Runtime, project: str, type: str | None = None, *, missing: bool = False) -> Iterator[Note]:
-    """The notes that a project may see, newest first, as of the last refresh."""
+def current(
+    runtime: Runtime, project: str, type: str | None = None, *, missing: bool = False, foremost: int | None = None
+) -> Iterator[Note]:
+    """The notes that a project may see, in the order of `notes.visible`, as of the last refresh."""
     shared = functools.cache(functools.partial(projects.may_leave, runtime.db, runtime.settings.privacy))
-    found = notes.visible(runtime.db, project, type, missing=missing)
+    found = notes.visible(runtime.db, project, type, missing=missing, foremost=foremost)
     return (note for note in found if note.project == project or shared(note.project))
 
 

@@ -1,24 +1,20 @@
-import json
 import sys
 
 import click
 
 from remora.api import Memory
 from remora.cli import output
-from remora.errors import RemoraError
 
 
 @click.command("ingest", epilog="""Example: echo '{"role": "user", "content": "Hi"}' | remora ingest s1 --json""")
 @click.argument("session")
 @output.json_option
 def command(session: str, as_json: bool) -> None:
-    """Store the messages on stdin: a JSON object, or an array of them."""
-    try:
-        data = json.loads(sys.stdin.buffer.read())
-    except (ValueError, RecursionError) as error:
-        raise RemoraError(f"stdin is not valid JSON: {error}; nothing was stored") from None
-    ids = Memory().ingest(session, data if isinstance(data, list) else [data])
+    """Store the messages on stdin, all or none: a JSON object, an array of them, or JSON Lines."""
+    from remora import ingestion
+
+    ids = Memory().ingest(session, ingestion.parse(sys.stdin.buffer.read(ingestion.MAX_INPUT_BYTES + 1)))
     if as_json:
         output.as_json({"session": session, "ids": ids})
-    else:
+    elif ids:
         output.say("\n".join(ids))

@@ -1,18 +1,26 @@
+from typing import Any
+
 import click
 
 from remora.api import Memory
 from remora.cli import output
-from remora.journal.notes import Scope
+from remora.cli.commands import _options
+from remora.notes.layout import TYPES
 
 
 @click.command("remember", epilog='Example: remora remember "I prefer tabs" --type preference --scope all-projects')
 @click.argument("text")
-@click.option("--type", "type_", default="note", show_default=True, help="note, preference, entity or profile.")
-@click.option("--scope", type=click.Choice(["project", "all-projects"]), default="project", show_default=True)
+@click.option("--type", type=click.Choice(TYPES), default="note", show_default=True, help="What it is.")
+@_options.scope
+@_options.tags
+@_options.importance
+@_options.links
+@_options.supersedes
+@click.option("--verified", is_flag=True, help="It has been checked.")
 @output.json_option
-def command(text: str, type_: str, scope: Scope, as_json: bool) -> None:
-    """Write a note."""
-    note = Memory().remember(text, type=type_, scope=scope)
+def command(text: str, as_json: bool, **attributes: Any) -> None:
+    """Write a note, or with `--type fact` a fact."""
+    note = Memory().notes.add(text, **attributes)
     if as_json:
         output.as_json(note)
     else:

@@ -1,20 +1,32 @@
+from typing import Any
+
 import click
 
 from remora.api import Memory
 from remora.cli import output
+from remora.cli.commands import _options
 
 
-@click.command("search", epilog='Example: remora search "retry backoff" -n 5')
+@click.command("search", epilog='Example: remora search "retry backoff" -n 5 --since 2026-01-01')
 @click.argument("query")
 @click.option("-n", "limit", type=click.IntRange(1), default=10, show_default=True, help="How many hits.")
+@click.option("-s", "--session", help="Only this session.")
+@click.option("--harness", help="Only this harness's sessions.")
+@click.option("--since", metavar="DATE", help="From this day or time on.")
+@click.option("--until", metavar="DATE", help="Up to this time, or the end of this day.")
+@click.option("--all-projects", is_flag=True, help="Also the other projects whose text may leave them.")
+@click.option("--kind", type=click.Choice(["message", "note"]), help="Only messages, or only notes.")
+@_options.tags
+@click.option("--scope", type=_options.SCOPES, help="Only notes of this scope.")
 @output.json_option
-def command(query: str, limit: int, as_json: bool) -> None:
+def command(query: str, limit: int, as_json: bool, **filters: Any) -> None:
     """Search this project's messages and notes, best first."""
-    hits = Memory().search(query, limit)
+    hits = Memory().search(query, limit, **filters)
     if as_json:
         output.as_json(hits)
         return
     for hit in hits:
-        output.entry(f"{hit.created_at[:10]}  {hit.author or hit.role}  {hit.id}", hit.content[:400])
+        labels = ", ".join([hit.author or hit.role, *hit.labels])
+        output.entry(f"{hit.created_at[:10]}  {labels}  {hit.id}", hit.content[:400] + "…" * (len(hit.content) > 400))
     if not hits:
         output.say("Nothing found.")

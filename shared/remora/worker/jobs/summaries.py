@@ -44,5 +44,5 @@ class Job:
                     erasure.erase(self.runtime, id_)
                 changes.advance(db, READER, until)
             if facts:
-                erasure.scrub(db)
+                erasure.finish(self.runtime)
         self.erasures_seen = until

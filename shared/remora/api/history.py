@@ -1,0 +1,102 @@
+"""Sessions, their messages and their summaries, for the API, the CLI and MCP."""
+
+from sqlite3 import Connection
+from typing import TYPE_CHECKING
+
+from remora import addresses, clock
+from remora.api.results import Context, ContextPiece, StoredMessage, StoredSession, Summary
+from remora.door import Door
+from remora.errors import RemoraError
+from remora.journal import messages, sessions
+
+if TYPE_CHECKING:
+    from remora.summaries.dag import Node
+
+MAX_CONTEXT_TOKENS = 2_000_000
+
+
+def list_sessions(door: Door, *, all_projects: bool) -> list[StoredSession]:
+    db = door.runtime.db
+    return [
+        StoredSession(
+            found.id,
+            addresses.of_session(found.id),
+            found.harness,
+            found.title,
+            list(found.models),
+            found.scripted,
+            sessions.message_count(db, found.id),
+            clock.to_iso(found.started_at),
+            clock.to_iso(found.updated_at),
+        )
+        for found in sessions.of_project(db, None if all_projects else door.project)
+    ]
+
+
+def list_messages(door: Door, session: str, limit: int) -> list[StoredMessage]:
+    if limit < 0:
+        raise RemoraError(f"the limit must be 0 or more, not {limit}")
+    return [
+        StoredMessage(
+            found.id,
+            addresses.of_message(found.id),
+            found.role,
+            found.content,
+            found.author,
+            clock.to_iso(found.created_at),
+            found.importance,
+            found.metadata,
+            found.model,
+            found.branch,
+            found.subfolder,
+            found.provisional,
+        )
+        for found in messages.of_session(door.runtime.db, door.session(session).id, min(limit, 1 << 62))
+    ]
+
+
+def summarize(door: Door, session: str) -> int:
+    from remora.summaries import building
+
+    return building.update(door.runtime.db, door.session(session).id, door.runtime.settings.summaries)
+
+
+def roots(door: Door, session: str) -> list[Summary]:
+    from remora.summaries import dag
+
+    return [_shown(door.runtime.db, node) for node in dag.roots(door.runtime.db, door.session(session).id)]
+
+
+def context(door: Door, session: str, query: str | None, max_tokens: int | None) -> Context:
+    from remora.summaries import operations
+
+    budget = door.runtime.settings.context.max_tokens if max_tokens is None else max_tokens
+    if not 0 <= budget <= MAX_CONTEXT_TOKENS:
+        raise RemoraError(f"the budget must be from 0 to {MAX_CONTEXT_TOKENS:,} tokens, not {budget}")
+    name = door.session(session).id
+    if query:  # the worker has the model
+        found = door.worker.call(door.runtime, operations.context, session=name, query=query, max_tokens=budget)
+    else:
+        found = operations.context(door.runtime, session=name, query="", max_tokens=budget)
+    pieces = [ContextPiece(*piece) for piece in found["pieces"]]
+    return Context(found["context"], found["tokens"], budget, pieces, found["left_out"])
+
+
+def _shown(db: Connection, node: "Node") -> Summary:
+    from remora.summaries import dag
+
+    if node.level:
+        children = [addresses.of_summary(child.id) for child in dag.children(db, node)]
+    else:
+        children = [addresses.of_message(message.id) for message in dag.covered(db, node)]
+    return Summary(
+        node.id,
+        addresses.of_summary(node.id),
+        node.level,
+        node.text or "",
+        node.messages,
+        node.source_tokens,
+        clock.to_iso(node.first_at),
+        clock.to_iso(node.last[0]),
+        children,
+    )

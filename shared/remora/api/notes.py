@@ -1,0 +1,161 @@
+"""Notes and facts, for the API, the CLI and MCP."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from remora import addresses, clock
+from remora.api.results import StoredNote
+from remora.door import Door
+from remora.errors import RemoraError
+from remora.journal import notes
+from remora.journal.notes import Note, Scope
+from remora.notes import attributes, layout, workspace
+
+Names = str | Sequence[str]
+
+
+class Notes:
+    """`Memory.notes`. A note is named by its id or its address. A fact is a note of type `fact`."""
+
+    def __init__(self, door: Door) -> None:
+        self._door = door
+
+    def add(
+        self,
+        text: str,
+        *,
+        type: str = "note",
+        scope: Scope = "project",
+        tags: Names = (),
+        importance: float | None = None,
+        links: Names = (),
+        supersedes: Names = (),
+        verified: bool = False,
+    ) -> StoredNote:
+        """Write a note at once. The same content added twice is one note.
+
+        `links` names the notes, messages or sessions that it is about, and `supersedes` the notes that it replaces.
+        """
+        from remora.notes import editing
+
+        door, stated = self._door, self._stated(type, tags, importance, links, supersedes)
+        project = editing.project_for(door.runtime, door.place)
+        return self._written(editing.add(door.runtime, project, text, scope=scope, verified=verified or None, **stated))
+
+    def get(self, note: str) -> StoredNote:
+        return self._shown(self._find(note))
+
+    def edit(
+        self,
+        note: str,
+        text: str | None = None,
+        *,
+        type: str | None = None,
+        scope: Scope | None = None,
+        tags: Names | None = None,
+        importance: float | None = None,
+        links: Names | None = None,
+        supersedes: Names | None = None,
+        verified: bool | None = None,
+    ) -> StoredNote:
+        """Replace what is given, and keep the rest. A verified note whose text changes is no longer verified."""
+        from remora.notes import editing
+
+        door, found = self._door, self._find(note)
+        stated = self._stated(type, tags, importance, links, supersedes)
+        stated |= {key: value for key, value in (("scope", scope), ("verified", verified)) if value is not None}
+        if text is None and not stated:
+            raise RemoraError(f"nothing to change in {note}; give new text or an attribute")
+        if found.id in stated.get("supersedes", ()):
+            raise RemoraError(f"{note} cannot supersede itself; give another note")
+        if scope == "project" and found.scope != scope:
+            stated["project"] = editing.project_for(door.runtime, door.place)
+        return self._written(editing.edit(door.runtime, found.id, text, **stated))
+
+    def verify(self, note: str, verified: bool = True) -> StoredNote:
+        return self.edit(note, verified=verified)
+
+    def restore(self, note: str) -> StoredNote:
+        """Bring back a note whose file was deleted."""
+        from remora.notes import editing
+
+        return self._written(editing.restore(self._door.runtime, self._find(note).id))
+
+    def _find(self, name: str) -> Note:
+        from remora import browsing
+
+        if (note := notes.get(self._door.runtime.db, browsing.find(self._door, name).id)) is None:
+            raise RemoraError(f"{name} is not a note; `remora notes list` shows their ids")
+        return note
+
+    def _stated(
+        self, type: str | None, tags: Names | None, importance: float | None, links: Names | None, older: Names | None
+    ) -> dict[str, Any]:
+        from remora import browsing
+
+        if type not in (None, *layout.TYPES):
+            raise RemoraError(f"unknown type {type!r}; choose from {', '.join(layout.TYPES)}")
+        stated = {
+            "type": type,
+            "tags": tags,
+            "importance": importance,
+            "links": None if links is None else [browsing.find(self._door, name).id for name in _each(links)],
+            "supersedes": None if older is None else [self._find(name).id for name in _each(older)],
+        }
+        return {key: value for key, value in stated.items() if value is not None}
+
+    def _written(self, note: Note) -> StoredNote:
+        self._door.worker.wake()
+        return self._shown(note)
+
+    def _shown(self, note: Note) -> StoredNote:
+        return StoredNote(
+            note.id,
+            addresses.of_note(note.path),
+            str(self._door.runtime.home.root / note.path),
+            note.content,
+            note.type,
+            note.scope,
+            note.tags,
+            note.importance,
+            note.links,
+            note.verified,
+            note.superseded_by,
+            list(notes.labels(note)[1:]),
+            clock.to_iso(note.created_at),
+            clock.to_iso(note.updated_at),
+        )
+
+    def list(
+        self,
+        *,
+        type: str | None = None,
+        scope: Scope | None = None,
+        tags: Names = (),
+        link: str | None = None,
+        deleted: bool = False,
+    ) -> list[StoredNote]:
+        """This project's notes and those for all projects, newest first. A note must have all the `tags`."""
+        from remora import browsing
+
+        door, wanted = self._door, set(checked("tags", tags) or ())
+        scope, linked = checked("scope", scope), link and browsing.find(door, link).id
+        workspace.refresh(door.runtime)
+        return [
+            self._shown(note)
+            for note in workspace.current(door.runtime, door.project, type, missing=deleted)
+            if scope in (None, note.scope) and wanted <= set(note.tags) and (not linked or linked in note.links)
+            if not (door.confined and note.pending)
+        ]
+
+
+def checked(key: str, value: object) -> Any:
+    """A filter's value, in the form in which notes keep it."""
+    stated, faults = attributes.normalise({key: value})
+    if faults:
+        raise RemoraError(faults[0])
+    return stated.get(key)
+
+
+def _each(names: Names) -> Sequence[str]:
+    return [names] if isinstance(names, str) else names

@@ -1,0 +1,83 @@
+"""Search, for the API, the CLI and MCP."""
+
+from datetime import date
+from typing import Any
+
+from remora.api.notes import Names, checked
+from remora.api.results import Hit
+from remora.door import Door
+from remora.errors import RemoraError
+from remora.journal import notes
+
+MAX_HITS = 10_000
+MAX_QUERY_CHARACTERS = 1_000_000
+
+Moment = str | float | date
+
+
+def search(
+    door: Door,
+    query: str,
+    limit: int,
+    *,
+    session: str | None = None,
+    harness: str | None = None,
+    since: Moment | None = None,
+    until: Moment | None = None,
+    all_projects: bool = False,
+    kind: str | None = None,
+    tags: Names = (),
+    scope: str | None = None,
+) -> list[Hit]:
+    from remora.recall import operations
+
+    if not 1 <= limit <= MAX_HITS:
+        raise RemoraError(f"the limit must be from 1 to {MAX_HITS:,}, not {limit}")
+    if len(query) > MAX_QUERY_CHARACTERS:
+        raise RemoraError(f"the query is over the limit of {MAX_QUERY_CHARACTERS:,} characters; shorten it")
+    if kind not in (None, "message", "note"):
+        raise RemoraError(f"unknown kind {kind!r}; choose message or note")
+    named = door.session(session) if session else None
+    within = {
+        "session": named and named.id,
+        "harness": harness and _harness(door, harness),
+        "since": _moment("since", since),
+        "until": _moment("until", until),
+        "all_projects": all_projects or bool(named and named.project != door.project),
+        "kind": kind,
+        "tags": checked("tags", tags) or (),
+        "scope": checked("scope", scope),
+    }
+    found = door.worker.call(
+        door.runtime, operations.search, folder=door.folder, query=query, limit=limit, within=within
+    )
+    hits = [_hit(door, fields) for fields in found]
+    return [hit for hit in hits if not (door.confined and "pending" in hit.labels)]
+
+
+def _hit(door: Door, fields: dict[str, Any]) -> Hit:
+    note = notes.get(door.runtime.db, fields["id"]) if fields["kind"] == "note" else None
+    known = {name: fields[name] for name in Hit.__dataclass_fields__ if name != "labels"}
+    return Hit(**known, labels=list(notes.labels(note)[1:]) if note else [])
+
+
+def _harness(door: Door, name: str) -> str:
+    from remora import harnesses
+
+    if name not in harnesses.NAMES:
+        rows = door.runtime.db.execute("SELECT DISTINCT harness FROM sessions WHERE harness IS NOT NULL")
+        if name not in (known := sorted({*harnesses.NAMES, *(row[0] for row in rows)})):
+            raise RemoraError(f"unknown harness {name!r}; choose from {', '.join(known)}")
+    return name
+
+
+def _moment(name: str, value: Moment | None) -> int | None:
+    """A day without a time is included whole, at either end."""
+    if value is None:
+        return None
+    from remora import timestamps
+
+    try:
+        return timestamps.parse(value, end_of_day=name == "until")
+    except ValueError as error:
+        raise RemoraError(f"{name}: {error}") from None

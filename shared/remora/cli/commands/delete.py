@@ -1,0 +1,16 @@
+import click
+
+from remora.api import Memory
+from remora.cli import output
+
+
+@click.command("delete", epilog="Example: remora delete msg-3fa85f6457174562")
+@click.argument("name", metavar="ID")
+@output.json_option
+def command(name: str, as_json: bool) -> None:
+    """Erase one message, note or session for good, as `forget` does."""
+    (erased,) = Memory().forget(name)
+    if as_json:
+        output.as_json({"erased": [erased]})
+    else:
+        output.say(f"Erased {erased}")

@@ -1,0 +1,90 @@
+from typing import Any
+
+import click
+
+from remora.api import Memory
+from remora.api.results import StoredNote
+from remora.cli import output
+from remora.cli.commands import _options
+from remora.door import Door
+from remora.notes import layout
+
+
+@click.group("notes", epilog="Example: remora notes list --type fact")
+def command() -> None:
+    """List, edit and verify notes and facts. `remember` adds one, `search` finds it, and `forget` erases it."""
+
+
+@command.command("list", epilog="Example: remora notes list --type fact --link note-3fa85f645717")
+@click.option("--type", help="Only this type, such as fact or preference.")
+@click.option("--scope", type=_options.SCOPES, help="Only this scope.")
+@_options.tags
+@click.option("--link", metavar="ID", help="Only those about this note, message or session.")
+@click.option("--deleted", is_flag=True, help="Those whose files were deleted.")
+@output.json_option
+def list_(as_json: bool, **filters: Any) -> None:
+    """List this project's notes and those for all projects, newest first."""
+    found = Memory().notes.list(**filters)
+    if as_json:
+        output.as_json(found)
+        return
+    for note in found:
+        _show(note, False)
+    if not found:
+        output.say("No notes.")
+
+
+@command.command(epilog='Example: remora notes edit note-3fa85f645717 "We deploy with Nomad." --tag ops')
+@click.argument("note", metavar="ID")
+@click.argument("text", required=False)
+@click.option("--type", type=click.Choice(layout.TYPES), help="What it is.")
+@click.option("--scope", type=_options.SCOPES, help="Who sees it.")
+@click.option("-t", "--tag", "--tags", "tags", multiple=True, help="Replaces its tags; an empty one removes them.")
+@_options.importance
+@_options.links
+@_options.supersedes
+@output.json_option
+def edit(note: str, text: str | None, tags: tuple[str, ...], as_json: bool, **attributes: Any) -> None:
+    """Change a note's text or attributes. You can also edit its file."""
+    given = {key: value for key, value in attributes.items() if value != ()}
+    _show(Memory().notes.edit(note, text, tags=",".join(tags) if tags else None, **given), as_json)
+
+
+@command.command(epilog="Example: remora notes verify note-3fa85f645717")
+@click.argument("note", metavar="ID")
+@click.option("--undo", is_flag=True, help="Mark it as unverified.")
+@output.json_option
+def verify(note: str, undo: bool, as_json: bool) -> None:
+    """Mark a fact as verified."""
+    _show(Memory().notes.verify(note, not undo), as_json)
+
+
+@command.command(epilog="Example: remora notes restore note-3fa85f645717")
+@click.argument("note", metavar="ID")
+@output.json_option
+def restore(note: str, as_json: bool) -> None:
+    """Bring back a note whose file was deleted."""
+    _show(Memory().notes.restore(note), as_json)
+
+
+@command.command(epilog='Example: ls "$(remora notes folder)"')
+@click.option("--all-projects", is_flag=True, help="The folder of the notes for all projects.")
+def folder(all_projects: bool) -> None:
+    """Print the folder of this project's notes. A Markdown file saved there is a note."""
+    from remora.notes import editing
+
+    door = Door()
+    project = None if all_projects else editing.project_for(door.runtime, door.place)
+    path = door.runtime.home.folder("memories").parent / layout.folder(project)
+    path.mkdir(0o700, parents=True, exist_ok=True)
+    output.say(str(path))
+
+
+def _show(note: StoredNote, as_json: bool) -> None:
+    if as_json:
+        output.as_json(note)
+    else:
+        labels = ", ".join([note.type, *note.labels, note.scope, *(f"#{tag}" for tag in note.tags)])
+        output.entry(
+            f"{note.updated_at[:10]}  {note.id}  {labels}", note.content[:400] + "…" * (len(note.content) > 400)
+        )

@@ -1,0 +1,19 @@
+import click
+
+from remora.api import Memory
+from remora.cli import output
+
+
+@click.command("roots", epilog="Example: remora roots s1")
+@click.argument("session")
+@output.json_option
+def command(session: str, as_json: bool) -> None:
+    """Show the top summaries of a session, oldest first. `remora read` expands one."""
+    roots = Memory().roots(session)
+    if as_json:
+        output.as_json(roots)
+        return
+    for root in roots:
+        output.entry(f"{root.started_at[:10]}  level {root.level}, {root.messages} messages  {root.uri}", root.content)
+    if not roots:
+        output.say("No summaries yet: the newest messages stay raw.")

@@ -1,0 +1,123 @@
+"""Find the work that a new session most likely continues."""
+
+import contextlib
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from sqlite3 import Connection
+
+from remora import clock, harnesses, tickets
+from remora.errors import RemoraError
+from remora.journal import cursors, projects, sessions, tombstones
+from remora.journal.actions import Action
+from remora.journal.cursors import Cursor
+from remora.journal.messages import Message
+from remora.recall.situation import Situation
+from remora.repository import locate
+from remora.runtime import Runtime
+
+MAX_SESSIONS = 100
+MAX_UNREAD = 6
+MAX_TICKETS = 50
+READ_SECONDS = 0.4
+KEPT_MESSAGES = 40
+
+
+@dataclass
+class Work:
+    session: str
+    harness: str
+    scripted: bool
+    at: int
+    branch: str | None
+    subfolder: str | None
+    # What its transcript has and the journal has not. It has not passed the privacy gate.
+    unread: list[Message] = field(default_factory=list)
+    unread_actions: list[Action] = field(default_factory=list)
+
+
+def candidates(runtime: Runtime, situation: Situation) -> list[Work]:
+    """Best first: a person's before a script's, then this subfolder's, then the newest."""
+    db, place, project = runtime.db, situation.place, situation.project(runtime)
+    own = sessions.get(db, situation.session)
+    # A session that is resumed only needs what has happened since.
+    since = max(clock.now() - int(runtime.settings.handoff.max_age_days * clock.DAY), own.updated_at if own else 0)
+    found = {work.session: work for work in _stored(db, project, since, place.branch)}
+    deadline = time.monotonic() + READ_SECONDS
+    for cursor in _unread(runtime, situation, since):
+        with contextlib.suppress(RemoraError, OSError):  # capture reports a transcript that cannot be read
+            if time.monotonic() < deadline and (work := _read_on(runtime, situation, cursor, project, deadline)):
+                found[work.session] = work
+    here = place.subfolder() or None
+    fitting = (work for work in found.values() if work.at > since and work.session != situation.session)
+    fitting = (work for work in fitting if None in (work.branch, place.branch) or work.branch == place.branch)
+    return sorted(fitting, key=lambda work: (work.scripted, work.subfolder != here, -work.at))
+
+
+def _stored(db: Connection, project: str, since: int, branch: str | None) -> Iterator[Work]:
+    live = "FROM messages WHERE session = sessions.id AND NOT withdrawn ORDER BY created_at"
+    query = (
+        "SELECT id, harness, scripted, updated_at,"
+        f" (SELECT coalesce(branch, '') {live} DESC, number DESC LIMIT 1) AS last_branch,"
+        f" (SELECT subfolder {live}, number LIMIT 1)"
+        " FROM sessions WHERE project = ?1 AND updated_at > ?2 AND scripted = ?3"
+        f" AND harness IN ({', '.join(map(repr, harnesses.NAMES))})"
+        f" AND last_branch IN ('', coalesce(?4, last_branch)) ORDER BY updated_at DESC LIMIT {MAX_SESSIONS}"
+    )
+    for scripted in (False, True):
+        if rows := db.execute(query, (project, since, scripted, branch)).fetchall():
+            yield from (Work(row[0], row[1], scripted, row[3], row[4] or None, row[5]) for row in rows)
+            return
+
+
+def _unread(runtime: Runtime, situation: Situation, since: int) -> list[Cursor]:
+    """Sessions that were cut off with no Stop, or whose events no worker has seen yet. Newest first."""
+    db = runtime.db
+    found = {cursor.session: cursor for cursor in cursors.unfinished(db, since, MAX_UNREAD + 1)}
+    for path in tickets.waiting(runtime.home)[-MAX_TICKETS:]:
+        with contextlib.suppress(OSError, ValueError, TypeError, AttributeError):  # done meanwhile, or damaged
+            ticket = tickets.read(path)
+            if ticket.event == "session-start" or ticket.harness not in harnesses.NAMES:
+                continue
+            if where := harnesses.get(ticket.harness).whereabouts(ticket):
+                name = f"{ticket.harness}:{where.session}"
+                found[name] = cursors.get(db, name) or Cursor(name, ticket.harness, where.folder, where.source)
+                found[name].seen_at = ticket.at
+    found.pop(situation.session, None)
+    known = (cursor for cursor in found.values() if cursor.harness in harnesses.NAMES)
+    return sorted(known, key=lambda cursor: -cursor.seen_at)[:MAX_UNREAD]
+
+
+def _read_on(runtime: Runtime, situation: Situation, cursor: Cursor, project: str, deadline: float) -> Work | None:
+    db, stored = runtime.db, sessions.get(runtime.db, cursor.session)
+    here = cursor.folder == str(situation.place.folder)
+    place = situation.place if here else locate(cursor.folder or "/")
+    if (stored.project if stored else project if here else projects.identify(db, place)) != project:
+        return None
+    work = Work(cursor.session, cursor.harness, False, 0, None, place.subfolder() or None)
+    for reading in harnesses.get(cursor.harness).read(cursor.source, cursor.state, None):
+        work.unread += reading.messages
+        work.unread_actions += reading.actions
+        work.unread_actions = [
+            done._replace(failed=True) if done.id in reading.failed_actions else done for done in work.unread_actions
+        ]
+        work.scripted = stored.scripted if stored else reading.scripted
+        if time.monotonic() > deadline:
+            return None  # the middle of a session is not where it left off
+    if not (work.unread or work.unread_actions) or not (situation.policy if here else runtime.policy(place)).capture:
+        return None
+    spans = tombstones.blackouts(db, cursor.session, project)
+
+    def allowed(said: Message | Action) -> bool:
+        return not (tombstones.covers(spans, said.created_at) or tombstones.is_buried(db, said.id))
+
+    texts = [message for message in work.unread if message.content.strip()]
+    work.unread = list(filter(allowed, texts[:KEPT_MESSAGES] + texts[KEPT_MESSAGES:][-KEPT_MESSAGES:]))
+    work.unread_actions = list(filter(allowed, work.unread_actions[-5 * KEPT_MESSAGES :]))
+    if not (work.unread or (stored and work.unread_actions)):
+        return None
+    work.at = max(said[-1].created_at for said in (work.unread, work.unread_actions) if said)
+    query = "SELECT branch FROM messages WHERE session = ? ORDER BY created_at DESC, number DESC LIMIT 1"
+    branches = [message.branch for message in work.unread[-1:]] + [row[0] for row in db.execute(query, (work.session,))]
+    work.branch = next(filter(None, branches), place.branch)
+    return work

@@ -1,0 +1,45 @@
+"""Context assembly as the API and the CLI ask for it."""
+
+from typing import Any
+
+from remora import tokens
+from remora.errors import RemoraError
+from remora.journal import notes, sessions
+from remora.notes import workspace
+from remora.privacy.redaction import clean
+from remora.recall.candidates import Filter, Hit
+from remora.runtime import Runtime
+from remora.summaries import assembly, building
+from remora.worker.operations import operation
+
+
+@operation
+def context(runtime: Runtime, *, session: str, query: str, max_tokens: int) -> dict[str, Any]:
+    db, settings = runtime.db, runtime.settings
+    if building.due(db, session):
+        building.update(db, session, settings.summaries)
+    hits = _hits(runtime, session, query) if query and settings.context.candidates else []
+    assembled = assembly.assemble(db, session, hits, max_tokens, settings.context)
+    return {
+        "context": assembled.context,
+        "tokens": tokens.estimate(assembled.context),
+        "pieces": [(piece.id, piece.section, piece.tokens, piece.whole) for piece in assembled.pieces],
+        "left_out": assembled.left_out,
+    }
+
+
+def _hits(runtime: Runtime, session: str, query: str) -> list[Hit]:
+    """From the session's whole project, notes included."""
+    from remora.recall.search import search
+
+    if (known := sessions.get(runtime.db, session)) is None:
+        raise RemoraError(f"{session} has just been erased")
+    workspace.refresh(runtime)
+    query = clean(query, secrets=runtime.settings.privacy.redact)
+    hits = []
+    for hit in search(runtime, query, Filter(known.project), runtime.settings.context.candidates):
+        if note := notes.get(runtime.db, hit.id):
+            hit.labels = notes.labels(note)
+        if note is None or notes.recallable(note):
+            hits.append(hit)
+    return hits
