@@ -1,0 +1,131 @@
+import sys
+
+import click
+
+from remora.cli import output
+from remora.door import Door
+from remora.errors import RemoraError
+from remora.learning import controls, report
+
+session_argument = click.argument("session", required=False)
+yes_option = click.option("-y", "--yes", is_flag=True, help="Do not ask.")
+wait_option = click.option("--wait/--no-wait", default=True, help="Wait until it is done, or the cap is reached.")
+
+
+@click.group("learning", epilog="Example: remora learning status")
+def command() -> None:
+    """Control learning with a model. Without SESSION, a command is about the whole project."""
+
+
+@command.command(epilog="Example: remora learning status --json")
+@session_argument
+@output.json_option
+def status(session: str | None, as_json: bool) -> None:
+    """Show today's spending, and each session's progress toward its thresholds."""
+    _show(report.status(Door(), session), as_json)
+
+
+@command.command(epilog="Example: remora learning config")
+@output.json_option
+def config(as_json: bool) -> None:
+    """Show the active settings, with secrets masked."""
+    _show(report.config(Door().runtime), as_json)
+
+
+@command.command(epilog="Example: remora learning observations claude:3f2a")
+@session_argument
+@output.json_option
+def observations(session: str | None, as_json: bool) -> None:
+    """Show observations, oldest first, with their evidence."""
+    found = report.observations(Door(), session)
+    if as_json:
+        output.as_json(found)
+        return
+    for each in found:
+        evidence = "source pruned" if each["source_pruned"] else " ".join(each["evidence"])
+        output.entry(f"{each['observed_at']}  {evidence}", each["text"])
+    if not found:
+        output.say("There are no observations.")
+
+
+@command.command(epilog="Example: remora learning observe --since 2026-03-01")
+@session_argument
+@click.option("--since", metavar="DATE", help="Only messages from this date on.")
+@yes_option
+@wait_option
+def observe(session: str | None, since: str | None, yes: bool, wait: bool) -> None:
+    """Observe what is unobserved now. Imported or synced history needs a yes to its cost."""
+    door = Door()
+    _carry_out(door, controls.observe(door, session, since), yes=yes, wait=wait)
+
+
+@command.command(epilog="Example: remora learning reflect claude:3f2a")
+@session_argument
+@wait_option
+def reflect(session: str | None, wait: bool) -> None:
+    """Compress a session's observations now; by default the latest session's."""
+    door = Door()
+    _carry_out(door, controls.reflect(door, session), wait=wait)
+
+
+@command.command(epilog="Example: remora learning pause claude:3f2a")
+@session_argument
+def pause(session: str | None) -> None:
+    """Stop learning. What is said meanwhile is stored, but never observed."""
+    door = Door()
+    _carry_out(door, controls.switch(door, session, on=False))
+
+
+@command.command(epilog="Example: remora learning resume claude:3f2a")
+@session_argument
+def resume(session: str | None) -> None:
+    """Learn again after a pause."""
+    door = Door()
+    _carry_out(door, controls.switch(door, session, on=True))
+
+
+@command.command(epilog="Example: remora learning prune claude:3f2a")
+@session_argument
+@yes_option
+def prune(session: str | None, yes: bool) -> None:
+    """Delete observed messages. What was learned from them stays."""
+    door = Door()
+    _carry_out(door, controls.prune(door, session), yes=yes)
+
+
+@command.command(epilog="Example: remora learning reset")
+@yes_option
+def reset(yes: bool) -> None:
+    """Back up what was learned in all projects, and start afresh."""
+    door = Door()
+    _carry_out(door, controls.reset(door), yes=yes)
+
+
+@command.command(epilog="Example: remora learning restore 2")
+@click.argument("slot", type=click.IntRange(1, 2), default=1)
+@yes_option
+def restore(slot: int, yes: bool) -> None:
+    """Go back to before the last reset (slot 1), or the one before it (slot 2)."""
+    door = Door()
+    _carry_out(door, controls.restore(door, slot), yes=yes)
+
+
+def _show(data: dict[str, object], as_json: bool) -> None:
+    if as_json:
+        output.as_json(data)
+    else:
+        output.outline(data)
+
+
+def _carry_out(door: Door, plan: controls.Plan, *, yes: bool = False, wait: bool = False) -> None:
+    if plan.question and not yes:
+        if not sys.stdin.isatty():
+            raise RemoraError(f"{plan.question} Run this in a terminal to answer, or add --yes.")
+        click.confirm(output.printable(plan.question), abort=True)
+    output.say(plan.carry_out())
+    if not wait:
+        door.worker.wake()
+    else:
+        door.worker.flush(None)
+        output.say(report.outcome(door))
+    door.worker.release()

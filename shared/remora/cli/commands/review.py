@@ -1,0 +1,76 @@
+import sys
+from sqlite3 import Connection
+from typing import Any
+
+import click
+
+from remora import clock
+from remora.cli import output
+from remora.door import Door
+from remora.learning import items, review
+from remora.learning.items import Learned
+
+EVIDENCE_CHARACTERS = 300
+
+
+@click.command("review", epilog="Example: remora review --approve learned-3fa85f645717")
+@click.option("--approve", multiple=True, metavar="ID", help="Approve an item, or `all`. May be repeated.")
+@click.option("--reject", multiple=True, metavar="ID", help="Reject an item, or `all`. May be repeated.")
+@click.option("--list", "only_list", is_flag=True, help="Show the items without asking.")
+@click.option("--all-projects", is_flag=True, help="Include the items of other projects.")
+@output.json_option
+def command(
+    approve: tuple[str, ...], reject: tuple[str, ...], only_list: bool, all_projects: bool, as_json: bool
+) -> None:
+    """Approve or reject learned items that wait because `learning.review` is on. In a terminal it asks about each."""
+    door = Door()
+    db = door.runtime.db
+    waiting = review.pending(db, None if all_projects else door.project)
+    if approve or reject:
+        others = [item.id for item in waiting if item.id not in (*approve, *reject)]
+        approved, rejected = (
+            [each for id_ in ids for each in (others if id_ == "all" else [id_])] for ids in (approve, reject)
+        )
+        review.decide(door.runtime, approved, rejected)
+        door.worker.wake()
+        if as_json:
+            output.as_json({"approved": approved, "rejected": rejected})
+        else:
+            output.say(f"Approved {len(approved)} and rejected {len(rejected)}.")
+    elif as_json:
+        output.as_json([_describe(db, item) for item in waiting])
+    elif not waiting:
+        output.say("Nothing waits for review.")
+    else:
+        for item in waiting:
+            _show(_describe(db, item))
+            if not only_list and sys.stdin.isatty():
+                _ask(door, item)
+    door.worker.release()
+
+
+def _describe(db: Connection, item: Learned) -> dict[str, Any]:
+    return {
+        "id": item.id,
+        "kind": item.kind,
+        "text": item.text,
+        "created_at": clock.to_iso(item.at),
+        "replaces": [old.text for old in review.replaced(db, item)],
+        "evidence": [
+            {"id": each.message_id, "content": each.message.content if each.message else None}
+            for each in items.evidence(db, item.id)
+        ],
+    }
+
+
+def _show(item: dict[str, Any]) -> None:
+    quotes = (" ".join((each["content"] or "(source pruned)").split()) for each in item["evidence"])
+    lines = [item["text"], *(f"  replaces: {text}" for text in item["replaces"])]
+    lines += [f"  > {quote[:EVIDENCE_CHARACTERS]}" for quote in quotes]
+    output.entry(f"{item['id']}  {item['kind']}  {item['created_at'][:10]}", "\n".join(lines))
+
+
+def _ask(door: Door, item: Learned) -> None:
+    answer = click.prompt("Keep it? yes, no or skip", type=click.Choice(["y", "n", "s"], False), default="s")
+    review.decide(door.runtime, [item.id] * (answer == "y"), [item.id] * (answer == "n"))
+    door.worker.wake()

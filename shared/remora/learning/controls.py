@@ -1,0 +1,129 @@
+"""What the CLI and the MCP tool can ask of learning. Each is planned first, so that the user can be asked."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+from remora import clock, tokens
+from remora.door import Door
+from remora.errors import RemoraError
+from remora.journal import projects, sessions
+from remora.journal.database import transaction
+from remora.journal.sessions import Session
+from remora.learning import backlog, backups, budget, prompts, pruning, rounds, switches
+
+MESSAGE_TOKENS = 25  # the id, date and role around each message
+
+
+class Plan(NamedTuple):
+    question: str  # what the user must agree to; empty if nothing
+    carry_out: Callable[[], str]
+
+
+def chosen(door: Door, name: str | None) -> list[Session]:
+    """The named session, or else all of the project's."""
+    return [door.session(name)] if name else sessions.of_project(door.runtime.db, door.project)
+
+
+def observe(door: Door, name: str | None, since: str | None) -> Plan:
+    """History that learning would not have taken by itself needs a yes to its cost."""
+    db, settings = door.runtime.db, door.runtime.settings.learning
+    start = _moment(since) if since else 0
+    backlogs = [backlog.unobserved(db, session, start) for session in _allowed(door, name)]
+    while backlog.follow_changes(door.runtime):
+        pass
+    found = [message for messages in backlogs for message in messages]
+    history = sum(not backlog.is_queued(db, message) for message in found)
+    calls = sent = 0
+    for messages in backlogs:
+        size = sum(tokens.estimate(message.content) + MESSAGE_TOKENS for message in messages)
+        length = sum(len(message.content.encode()) + 3 * MESSAGE_TOKENS for message in messages)
+        chunks = math.ceil(max(size / settings.call_tokens, length / settings.chunk_bytes))
+        calls, sent = calls + chunks, sent + size + chunks * tokens.estimate(prompts.OBSERVE)
+    cost = f"about {calls:,} calls and {sent:,} tokens, and more to consolidate"
+    cost += f"; the cap is {settings.daily_calls} calls a day"
+
+    def carry_out() -> str:
+        with transaction(db):
+            backlog.add(db, found, "due")
+            budget.end_delays(db)
+        return f"Observing {len(found):,} messages: {cost}." if found else "Nothing is unobserved."
+
+    question = f"Observe {len(found):,} messages, {history:,} of them imported, synced or reset? That is {cost}."
+    return Plan(question if history else "", carry_out)
+
+
+def reflect(door: Door, name: str | None) -> Plan:
+    """Without a name, the latest session that has observations."""
+    db = door.runtime.db
+    session = next((each for each in _allowed(door, name) if rounds.size(db, each.id)), None)
+
+    def carry_out() -> str:
+        if session is None:
+            return "There are no observations to reflect on."
+        rounds.begin(db, session.id)
+        budget.end_delays(db)
+        return f"Reflecting on {session.id}."
+
+    return Plan("", carry_out)
+
+
+def prune(door: Door, name: str | None) -> Plan:
+    found = pruning.observed(door.runtime.db, [session.id for session in chosen(door, name)])
+
+    def carry_out() -> str:
+        pruning.prune(door.runtime, found)
+        return f"Pruned {len(found):,} messages."
+
+    question = f"Delete {len(found):,} observed messages of {name or 'this project'} for good? What was learned stays."
+    return Plan(question, carry_out) if found else Plan("", lambda: "No message is observed, so none was pruned.")
+
+
+def reset(door: Door) -> Plan:
+    def carry_out() -> str:
+        backups.reset(door.runtime)
+        return "What was learned is now in backup slot 1."
+
+    dropped = " The backup now in slot 2 is lost." if backups.SLOTS in backups.slots(door.runtime.db) else ""
+    return Plan(f"Reset what was learned in all projects? It is backed up, and the messages stay.{dropped}", carry_out)
+
+
+def restore(door: Door, slot: int) -> Plan:
+    def carry_out() -> str:
+        backups.restore(door.runtime, slot)
+        return f"Restored backup {slot}."
+
+    made = clock.to_iso(backups.made_at(door.runtime.db, slot))
+    return Plan(f"Replace what is learned in all projects with the backup of {made}?", carry_out)
+
+
+def switch(door: Door, name: str | None, *, on: bool) -> Plan:
+    """A session may be named before it has any message."""
+    db = door.runtime.db
+
+    def carry_out() -> str:
+        with transaction(db):
+            scope = name or projects.register(db, door.place, door.runtime.policy(door.place).project_mode)
+            (switches.resume if on else switches.pause)(db, scope)
+        unknown = " No such session is stored yet." if name and not sessions.get(db, name) else ""
+        return f"Learning is {'resumed' if on else 'paused'} for {name or 'this project'}.{unknown}"
+
+    return Plan("", carry_out)
+
+
+def _allowed(door: Door, name: str | None) -> list[Session]:
+    if reason := switches.why_off(door.runtime.settings):
+        raise RemoraError(reason)
+    reasons = {each: switches.why_excluded(door.runtime.db, door.runtime.settings, each) for each in chosen(door, name)}
+    if reasons and all(reasons.values()):
+        raise RemoraError(f"nothing is learned from {name or 'this project'}: {next(iter(reasons.values()))}")
+    return [session for session, reason in reasons.items() if not reason]
+
+
+def _moment(date: str) -> int:
+    from dateutil import parser
+
+    try:
+        return round(parser.isoparse(date.strip()).timestamp() * 1000)
+    except (ValueError, OverflowError):
+        raise RemoraError(f"{date!r} is not a date; write it as 2026-03-31") from None

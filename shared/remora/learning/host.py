@@ -1,0 +1,67 @@
+"""Call a model through a harness's own login."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from remora.config.learning import LearningSettings
+from remora.errors import RemoraError, explain
+from remora.harnesses import oneshot, records
+from remora.harnesses.oneshot import Reply, Request
+from remora.learning import supervisor
+from remora.learning.model import Provider, Unavailable
+
+CAUSE_CHARACTERS = 200
+
+
+def connect(settings: LearningSettings) -> Provider:
+    host, program = oneshot.find(settings.harness)
+
+    def call(request: Request) -> Reply:
+        try:
+            return host.ask(request, _Runner(program, settings.timeout_seconds))
+        except (RemoraError, OSError, *records.MALFORMED) as error:
+            cause = " ".join(explain(error).split())[:CAUSE_CHARACTERS]
+            raise Unavailable(f"the call through `{host.PROGRAM}` failed: {cause}; check that it works alone") from None
+
+    return call
+
+
+class _Runner:
+    """All the commands of one call share its deadline."""
+
+    def __init__(self, program: str, seconds: float) -> None:
+        self.program, self.deadline = program, time.monotonic() + seconds
+
+    def __call__(
+        self,
+        arguments: Sequence[str],
+        *,
+        stdin: str = "",
+        env: Mapping[str, str | None] | None = None,
+        files: Mapping[str, str] | None = None,
+    ) -> str:
+        variables = {**os.environ, **(env or {}), "REMORA_OFF": "1"}
+        order = {
+            "command": [self.program, *arguments],
+            "env": {name: value for name, value in variables.items() if value is not None},
+            "stdin": stdin,
+            "files": dict(files or {}),
+            "seconds": self.deadline - time.monotonic(),
+        }
+        command = [sys.executable, "-I", "-S", str(Path(supervisor.__file__))]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True) as child:
+            assert child.stdin and child.stdout  # noqa: PT018
+            # Its stdin stays open, which is how it knows that we are alive.
+            child.stdin.write(json.dumps(order).encode() + b"\n")
+            child.stdin.flush()
+            result = json.loads(child.stdout.read())
+        if result["status"] is None:
+            raise RemoraError("no answer within learning.timeout_seconds")
+        if result["status"] and not result["stdout"].strip():
+            raise RemoraError(result["stderr"].strip()[-CAUSE_CHARACTERS:] or f"exit status {result['status']}")
+        return str(result["stdout"])

@@ -1,0 +1,86 @@
+"""What learning has done and will do, as JSON data."""
+
+import dataclasses
+from typing import Any
+
+from remora import addresses, clock, health
+from remora.config import secrets
+from remora.door import Door
+from remora.errors import RemoraError
+from remora.journal import sessions
+from remora.learning import backlog, backups, budget, controls, items, layout, rounds, switches
+from remora.privacy.redaction import redact
+from remora.runtime import Runtime
+
+AREA = "learning.model"
+SESSIONS = 10
+
+
+def status(door: Door, session: str | None = None) -> dict[str, Any]:
+    """With the progress of one session, or of the project's latest."""
+    runtime, project, db, home = door.runtime, door.project, door.runtime.db, door.runtime.home
+    problem = next((each for each in health.problems(home) if each.area == AREA), None)
+    known = [item for item in items.live(db, "kind != 'observation'") if item.scope in (None, project)]
+    names = [each.id for each in controls.chosen(door, session)[:SESSIONS]]
+    waiting = {state: {each.session: each for each in backlog.by_session(db, state)} for state in ("waiting", "due")}
+    return {
+        **budget.standing(db, runtime.settings),
+        "why_off": switches.why_off(runtime.settings) or None,
+        "problem": problem.cause if problem and health.is_current(home, problem) else None,
+        "paused": switches.is_paused(db, project),
+        "workspace": str(home.root / layout.ROOT),
+        "items": len(known),
+        "awaiting_consolidation": len(items.where(db, "state = 'candidate' AND project = ?", project)),
+        "awaiting_review": len(items.where(db, "state = 'pending'")),
+        "backups": {f"slot {slot}": clock.to_iso(at) for slot, at in backups.slots(db).items()},
+        "sessions": {name: _progress(runtime, name, waiting["waiting"], waiting["due"]) for name in names},
+    }
+
+
+def _progress(
+    runtime: Runtime, name: str, waiting: dict[str, backlog.Waiting], due: dict[str, backlog.Waiting]
+) -> dict[str, Any]:
+    db, settings, session = runtime.db, runtime.settings, sessions.get(runtime.db, name)
+    return {
+        "excluded": (session and switches.why_excluded(db, settings, session)) or None,
+        "unobserved_tokens": sum(found[name].tokens for found in (waiting, due) if name in found),
+        "observe_at": settings.learning.observe_tokens,
+        "observation_tokens": rounds.size(db, name),
+        "reflect_at": settings.learning.reflect_tokens,
+        "last_reflection": rounds.report(db, name),
+    }
+
+
+def observations(door: Door, session: str | None) -> list[dict[str, Any]]:
+    db, names = door.runtime.db, [each.id for each in controls.chosen(door, session)]
+    pruned = items.with_pruned_source(db)
+    found = sorted((item for name in names for item in items.observations(db, name)), key=lambda item: item.at)
+    return [
+        {
+            "id": item.id,
+            "session": item.session,
+            "observed_at": clock.to_iso(item.at),
+            "text": item.text,
+            "evidence": [addresses.of_message(link.message) for link in items.links(db, item.id) if link.cited],
+            "source_pruned": item.id in pruned,
+        }
+        for item in found
+    ]
+
+
+def config(runtime: Runtime) -> dict[str, Any]:
+    settings = runtime.settings.learning
+    address, asks, _ = settings.url.partition("?")
+    url = redact(address) + "?********" * bool(asks)
+    return dataclasses.asdict(settings) | {"url": url, "api_key": secrets.mask(settings.api_key)}
+
+
+def outcome(door: Door) -> str:
+    """How things stand once the worker has done all that it can for now."""
+    now = status(door)
+    spent = f"{now['calls_today']} of {now['daily_calls']} calls and {now['tokens_today']:,} tokens used today"
+    if now["problem"] and budget.delays(door.runtime.db):
+        raise RemoraError(f"{now['problem']}. The work is kept and will be tried again ({spent})")
+    rounds_left = rounds.under_way(door.runtime.db)
+    left = now["awaiting_consolidation"] or rounds_left or backlog.by_session(door.runtime.db, "due")
+    return f"{'The rest waits for its turn' if left else 'Done'}: {now['items']} learned items, {spent}."

@@ -1,0 +1,61 @@
+"""Remove what rested on something erased: from the journal, its backups, the workspace and its history."""
+
+from remora import files
+from remora.journal import notes
+from remora.journal.database import transaction
+from remora.learning import layout, pages
+from remora.runtime import Runtime
+
+
+def retract(runtime: Runtime) -> int:
+    """Finish what a trigger on the change log has marked, and return the number of items.
+
+    Call it outside a transaction, and scrub the journal afterwards. It needs no model and is safe to repeat.
+    """
+    db, count = runtime.db, 0
+    # Erasing an item's note can mark more.
+    while db.execute("SELECT 1 FROM learned_retracted").fetchone():
+        from remora.learning import locks
+
+        with locks.workspace(runtime.home):
+            gone = {id_ for (id_,) in db.execute("SELECT id FROM learned_retracted")}
+            _remove_from_files(runtime, gone)
+            _remove_from_journal(runtime, gone)
+        count += len(gone)
+    return count
+
+
+def _remove_from_files(runtime: Runtime, gone: set[str]) -> None:
+    """By id alone, so that the user's other edits stay for the next pass to read."""
+    from remora.learning import history
+
+    root = layout.file(runtime.home)
+    for file in [*root.rglob("*.md"), *root.rglob(".*.tmp")]:
+        if layout.is_overview(file.name) and not file.is_symlink():
+            try:
+                files.write_atomically(file, pages.without(file.read_text("utf-8-sig"), gone.__contains__).encode())
+            except UnicodeDecodeError:
+                file.unlink()
+        elif layout.id_of(file.name) in gone or file.suffix == ".tmp":
+            file.unlink()
+    history.rewrite(runtime.home, gone.__contains__)
+
+
+def _remove_from_journal(runtime: Runtime, gone: set[str]) -> None:
+    from remora import erasure
+
+    db, ids = runtime.db, [(id_,) for id_ in gone]
+    with transaction(db):
+        for table in ("learned", "learning_backup_items"):
+            db.executemany(f"DELETE FROM {table} WHERE id = ?", ids)
+            # What it had replaced holds again, and the candidates that it took in get another pass.
+            db.executemany(
+                f"UPDATE {table} SET replaced_by = NULL, state = iif(state = 'considered', 'candidate', state)"
+                " WHERE replaced_by = ?",
+                ids,
+            )
+        db.executemany("DELETE FROM learned_evidence WHERE item = ?", ids)
+        for id_ in gone:
+            if notes.get(db, id_):
+                erasure.erase(runtime, id_)
+        db.executemany("DELETE FROM learned_retracted WHERE id = ?", ids)

@@ -1,0 +1,54 @@
+"""A script that runs one command in a new folder, and ends it with its children at a deadline or when we die.
+
+It reads one line of JSON and prints JSON. It is a process of its own because a killed worker reaps nothing.
+"""
+
+import contextlib
+import json
+import os
+import select
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import IO, Any
+
+MAX_BYTES = 4 << 20
+POLL_SECONDS = 0.05
+
+
+def supervise(order: dict[str, Any]) -> dict[str, object]:
+    with contextlib.ExitStack() as stack:
+        folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="remora-call-", ignore_cleanup_errors=True))
+        stdin, stdout, stderr = (stack.enter_context(tempfile.TemporaryFile()) for _ in range(3))
+        for name, text in order["files"].items():
+            Path(folder, name).write_text(text, "utf-8")
+        stdin.write(order["stdin"].encode())
+        stdin.seek(0)
+        env = {**order["env"], "PWD": folder}
+        try:
+            child = subprocess.Popen(
+                order["command"], cwd=folder, env=env, stdin=stdin, stdout=stdout, stderr=stderr, start_new_session=True
+            )
+        except OSError as error:
+            return {"status": 1, "stdout": "", "stderr": str(error)}
+        deadline = time.monotonic() + order["seconds"]
+        while (status := child.poll()) is None and time.monotonic() < deadline:
+            orphaned, _, _ = select.select([sys.stdin], [], [], POLL_SECONDS)
+            if orphaned:
+                break
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(child.pid, signal.SIGKILL)
+        child.wait()
+        return {"status": status, "stdout": _text(stdout), "stderr": _text(stderr)}
+
+
+def _text(file: IO[bytes]) -> str:
+    file.seek(0)
+    return file.read(MAX_BYTES).decode("utf-8", "replace")
+
+
+if __name__ == "__main__":
+    print(json.dumps(supervise(json.loads(sys.stdin.buffer.readline()))))

@@ -1,0 +1,64 @@
+"""Whether learning is on, and whether a session or project may be shown to the model."""
+
+import re
+from sqlite3 import Connection
+
+from remora import clock, harnesses
+from remora.config.settings import Settings
+from remora.journal import projects
+from remora.journal.sessions import Session
+from remora.journal.tombstones import Span
+
+# Not every harness marks MCP tools by name, so any tool that is not known to be local counts as external.
+LOCAL_TOOLS = re.compile(
+    r"(mcp__)?remora_.*|(multi|notebook)?(read|write|edit)|(apply_?)?patch|bash(output)?|(kill|power|local_)?shell"
+    r"|exec_command|write_stdin|grep|glob|ls|list|lsp|todo(read|write)|update_plan|(enter|exit)planmode|view_image"
+    r"|(askuser)?question|skill|toolsearch|task(create|update|get|list|output|stop)",
+    re.IGNORECASE,
+)
+
+
+def why_off(settings: Settings) -> str:
+    """Empty if learning is on."""
+    if settings.learning.provider == "off":
+        return 'learning is off; set learning.provider to "host" or "openai" in config.toml'
+    if settings.backend.url.lower().startswith(("http://", "https://")) and not settings.learning.with_openviking:
+        return "learning is off, since OpenViking extracts for itself; set learning.with_openviking to have both"
+    return ""
+
+
+def pause(db: Connection, scope: str) -> None:
+    """Stop learning from a session or a project, by its id. What is said meanwhile is never observed."""
+    if not is_paused(db, scope):
+        db.execute("INSERT INTO learning_pauses VALUES (?, ?, NULL)", (scope, clock.now()))
+
+
+def resume(db: Connection, scope: str) -> None:
+    db.execute("UPDATE learning_pauses SET until = ? WHERE scope = ? AND until IS NULL", (clock.now(), scope))
+
+
+def is_paused(db: Connection, *scopes: str) -> bool:
+    return any(until is None for _, until in pauses(db, *scopes))
+
+
+def pauses(db: Connection, *scopes: str) -> list[Span]:
+    query = "SELECT since, until FROM learning_pauses WHERE scope = ?"
+    return [(since, until) for scope in scopes for since, until in db.execute(query, (scope,))]
+
+
+def why_excluded(db: Connection, settings: Settings, session: Session) -> str:
+    """Empty if the session's text may go to the model."""
+    if is_paused(db, session.id, session.project):
+        return "learning is paused"
+    if session.harness and session.harness not in harnesses.NAMES:
+        return "it is a chat, in which others speak too"
+    if not projects.may_leave(db, settings.privacy, session.project):
+        return "its text may not leave the project"
+    if settings.learning.skip_external and _used_external_tools(db, session.id):
+        return "it used web or MCP tools"
+    return ""
+
+
+def _used_external_tools(db: Connection, session: str) -> bool:
+    query = "SELECT DISTINCT tool FROM messages JOIN actions ON message = number WHERE session = ?"
+    return any(not LOCAL_TOOLS.fullmatch(tool) for (tool,) in db.execute(query, (session,)))

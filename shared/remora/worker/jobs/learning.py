@@ -1,0 +1,27 @@
+"""Learn with a model, if one is configured. What was learned before is looked after even if none is."""
+
+from remora import erasure
+from remora.learning import budget, retraction, switches, workspace
+from remora.runtime import Runtime
+from remora.worker.jobs import Progress
+
+ORDER = 40
+
+
+class Job:
+    def __init__(self, runtime: Runtime) -> None:
+        self.runtime = runtime
+
+    def step(self, urgent: bool) -> Progress:
+        runtime = self.runtime
+        if retracted := retraction.retract(runtime):
+            erasure.scrub(runtime.db)
+        changed = workspace.synchronise(runtime) or bool(retracted)
+        if switches.why_off(runtime.settings):
+            return Progress(changed)
+        from remora.learning import pipeline
+
+        if urgent:
+            budget.end_delays(runtime.db)
+        progress = pipeline.step(runtime)
+        return progress._replace(changed=changed or progress.changed)
