@@ -39,6 +39,24 @@ def test_search_narrows_by_session_date_project_tags_and_scope(sandbox, memory):
     assert (found(tags="OPS"), found(scope="all-projects")) == ({tagged}, {shared})
 
 
+def test_facts_are_linked_listed_verified_and_recalled_with_their_standing(memory):
+    source = memory.add("s", "user", "I looked it up.")
+    fact = memory.remember("The staging database listens on port 6543.", type="fact", links=source)
+    memory.remember("Something else.", type="fact")
+    assert memory.notes.list(link=source) == [fact]
+    assert "unverified" in memory.recall("Which port does the staging database listen on?").context
+    memory.notes.verify(fact.uri)
+    assert ", verified" in memory.recall("Which port does the staging database listen on?").context
+
+
+def test_a_superseded_note_is_found_and_read_but_not_recalled(memory):
+    old = memory.remember("The staging database listens on port 1111.")
+    new = memory.remember("The staging database listens on port 2222.", supersedes=old.uri)
+    assert [item.id for item in memory.recall("Which port does the staging database listen on?").items] == [new.id]
+    assert [hit.labels for hit in memory.search("1111")] == [["superseded"]]
+    assert f"Superseded by: {new.uri}" in memory.read(old.uri)
+
+
 def test_the_worker_keeps_summaries_that_expand_to_every_message(memory):
     said = talk(100)
     memory.ingest("s", said)

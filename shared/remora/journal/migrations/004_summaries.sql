@@ -26,9 +26,12 @@ INSERT INTO summaries_due SELECT id FROM sessions;
 -- A row put into this view says that a message came, changed or went. The text above it goes in the
 -- same transaction, so no summary outlives what it quotes.
 CREATE VIEW message_changed (session, at, number) AS SELECT NULL, NULL, NULL;
-CREATE TRIGGER outdate_summaries INSTEAD OF INSERT ON message_changed BEGIN
+CREATE TRIGGER queue_summaries INSTEAD OF INSERT ON message_changed BEGIN
     INSERT INTO summaries_due SELECT id FROM sessions
     WHERE id = new.session AND NOT EXISTS (SELECT 1 FROM summaries_due WHERE session = new.session);
+END;
+CREATE TRIGGER outdate_summaries INSTEAD OF INSERT ON message_changed
+WHEN EXISTS (SELECT 1 FROM summaries WHERE session = new.session AND last_at >= new.at) BEGIN
     UPDATE summaries SET text = NULL, source_hash = NULL, by_model = 0 WHERE id IN (
         WITH RECURSIVE above (id) AS (
             SELECT (
@@ -41,7 +44,10 @@ CREATE TRIGGER outdate_summaries INSTEAD OF INSERT ON message_changed BEGIN
     );
 END;
 
-CREATE TRIGGER summaries_after_insert AFTER INSERT ON messages BEGIN
+-- The condition only keeps bulk imports fast.
+CREATE TRIGGER summaries_after_insert AFTER INSERT ON messages
+WHEN NOT EXISTS (SELECT 1 FROM summaries_due WHERE session = new.session)
+OR EXISTS (SELECT 1 FROM summaries WHERE session = new.session AND last_at >= new.created_at) BEGIN
     INSERT INTO message_changed VALUES (new.session, new.created_at, new.number);
 END;
 CREATE TRIGGER summaries_after_delete AFTER DELETE ON messages BEGIN
