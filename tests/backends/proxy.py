@@ -37,7 +37,8 @@ class Proxy:
 
     def close(self):
         self.state = "down"
-        self.listener.shutdown(socket.SHUT_RDWR)
+        with contextlib.suppress(OSError):
+            self.listener.shutdown(socket.SHUT_RDWR)
         self.listener.close()
 
     def _accept(self):

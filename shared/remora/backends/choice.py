@@ -3,7 +3,7 @@
 import contextlib
 from sqlite3 import Connection
 
-from remora import clock
+from remora import clock, health
 from remora.backends import outbox, registry
 from remora.home import Home
 from remora.journal import changes, projects
@@ -52,6 +52,10 @@ def _switch(runtime: Runtime, before: str, name: str) -> None:
     if before:
         _read_log(runtime, before, boundary)
         db.execute("UPDATE backends SET chosen = 0")
+        # No erasure would reach what was cached from it, and its failures are over.
+        for cached in runtime.home.root.glob("cache/backend-*"):
+            cached.unlink(missing_ok=True)
+        health.succeeded(runtime.home, "backend-search")
     if not name:
         return
     if changes.position(db, _reader(name)) is None:

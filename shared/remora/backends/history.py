@@ -43,8 +43,11 @@ def queue(runtime: Runtime, backend: str, only: str | None = None) -> None:
     for project in _projects(runtime, only):
         with transaction(runtime.db):
             runtime.db.execute(
-                "INSERT INTO deliveries (backend, subject, kind, project, session, sequence, state)"
-                f" SELECT ?1, id, kind, ?2, session, 0, 'queued' FROM ({UNSENT}) WHERE true"
+                "INSERT INTO deliveries (backend, subject, kind, project, session, sequence, state, held)"
+                " SELECT ?1, id, kind, ?2, session, 0, 'queued',"
+                # A backend that only appends must start over with a session whose end it already has.
+                " EXISTS (SELECT 1 FROM deliveries d WHERE backend = ?1 AND d.session = unsent.session AND held)"
+                f" FROM ({UNSENT}) AS unsent WHERE true"
                 " ON CONFLICT DO UPDATE SET state = 'queued'",
                 (backend, project),
             )

@@ -94,13 +94,15 @@ def resolve_aside(db: Connection, backend: str, *, retry: bool) -> int:
 
 
 def start_over(db: Connection, backend: str, session: str) -> None:
-    """The backend has dropped a session, so queue its messages again."""
+    """The backend has dropped a session, so queue its messages again, in the session's order."""
+    db.execute("UPDATE deliveries SET held = 0, in_flight = 0 WHERE backend = ? AND session = ?", (backend, session))
     db.execute(
-        "UPDATE deliveries SET held = 0, in_flight = 0, state = iif(state = 'sent', 'queued', state)"
-        " WHERE backend = ? AND session = ? AND kind = 'message'",
+        "INSERT OR REPLACE INTO deliveries (backend, subject, kind, project, session, sequence, state)"
+        " SELECT backend, subject, kind, project, d.session, sequence, 'queued'"
+        " FROM deliveries d JOIN messages m ON id = subject WHERE backend = ? AND d.session = ?"
+        " AND kind = 'message' AND state IN ('queued', 'sent') ORDER BY created_at, m.number",
         (backend, session),
     )
-    db.execute("UPDATE deliveries SET held = 0, in_flight = 0 WHERE backend = ? AND session = ?", (backend, session))
 
 
 def mark_held(db: Connection, backend: str, kind: str, subject: str, project: str | None, session: str | None) -> None:

@@ -32,8 +32,8 @@ SCHEMES = {
     **dict.fromkeys(("postgresql", "postgres"), POSTGRES),
     **dict.fromkeys(("surrealkv", "mem", "ws", "wss", "surreal+http", "surreal+https"), SURREAL),
 }
-# Up to the last @, since people leave the signs in a password unescaped.
-PASSWORD = re.compile(r"(?<=://)([^:/@]*):.*@", re.DOTALL)
+# Up to the last @, since people leave the signs in a password unescaped. A port and a path are no password.
+PASSWORD = re.compile(r"(?<=://)([^:/]*):(?!\d+/\w*\?\w+=).*@", re.DOTALL)
 PASSWORD_PARAMETER = re.compile(r"(?<=[?&])\w*password=[^&]*&?", re.IGNORECASE)
 
 
@@ -83,8 +83,8 @@ def connect(runtime: Runtime, settings: BackendSettings) -> "Backend":
         if found.extra is None:
             raise
         raise RemoraError(
-            f"{found.title} needs the package {error.name}; run `./install.sh` again, or"
-            f" `pip install 'remora[{found.extra}]'`, then `remora stop`"
+            f"{found.title} needs the package {error.name}; run `./install.sh --extra {found.extra}`, or"
+            f" `pip install 'remora[{found.extra}]'` and `remora stop`"
         ) from None
     return backend
 

@@ -75,9 +75,9 @@ class Client:
         headers = {"X-OpenViking-Actor-Peer": peer} if peer else {}
         reply = self.send(method, f"/api/v1{path}", body, seconds=seconds, headers=headers, query=query)
         envelope = _json(reply.body)
-        if reply.status != 200 or envelope.get("status") != "ok":
+        if reply.status != 200 or envelope.get("status") != "ok" or envelope.get("result") is None:
             raise self.failure(reply)
-        return envelope.get("result")
+        return envelope["result"]
 
     def send(
         self,

@@ -89,7 +89,7 @@ def read_file() -> dict[str, Any]:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise RemoraError(f"{path} is over the limit of 1 MiB")
-        data = json.loads(path.read_bytes().strip() or b"{}")
+        data = json.loads(content if (content := path.read_bytes()).strip() else b"{}")
     except FileNotFoundError:
         return {}
     except OSError as error:

@@ -36,7 +36,7 @@ def revision(content: str) -> str:
 
 
 def path(home: Home, backend: str, space: str, part: str = "start") -> Path:
-    return home.root / "cache" / f"openviking-{revision(backend)}-{space.split('/')[-2].replace('~', 'user')}-{part}"
+    return home.root / "cache" / f"backend-{revision(backend)}-{space.split('/')[-2].replace('~', 'user')}-{part}"
 
 
 def load(home: Home, backend: str, space: str, part: str = "start") -> dict[str, Any]:
