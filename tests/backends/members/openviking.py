@@ -1,6 +1,6 @@
 """The real OpenViking server, with a new user for each test."""
 
-from remora.backends.openviking import names
+from remora.backends.openviking import client, names
 from tests.backends.members import Member
 from tests.support import openviking
 
@@ -39,6 +39,8 @@ class OpenViking(Member):
 
 
 def join(sandbox, request):
+    # The proxy reports a fault once the server is done with the request, so there is nothing to wait for.
+    request.getfixturevalue("monkeypatch").setattr(client, "SETTLE_SECONDS", 0)
     member = OpenViking(request.getfixturevalue("openviking_server"))
     with member.http:
         yield member

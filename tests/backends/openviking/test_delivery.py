@@ -1,6 +1,8 @@
 """Faults and limits that only OpenViking has."""
 
 import dataclasses
+import time
+from types import SimpleNamespace
 
 from remora import clock
 from remora.backends import outbox, registry
@@ -14,7 +16,6 @@ def reply(status, body=b"", headers=b"", length=None):
 
 
 def test_bad_replies_lose_and_double_nothing(server, proxy, driver, monkeypatch):
-    monkeypatch.setattr(client, "SETTLE_SECONDS", 0)  # these faults strike once the server is done
     error = b'{"status": "error", "error": {"code": "INTERNAL", "message": "oops"}}'
     faults = [
         ("before", {"reply": reply(429, headers=b"Retry-After: 30\r\n")}),
@@ -40,6 +41,21 @@ def test_bad_replies_lose_and_double_nothing(server, proxy, driver, monkeypatch)
         assert number or waiting.again_in == 30
         driver.deliver()
     assert server.messages("s") == said
+
+
+def test_a_request_that_lands_after_its_connection_broke_is_waited_for(server, proxy, driver, monkeypatch):
+    fault, waits = proxy.strike("struck", "late"), []
+
+    def sleep(seconds):  # stands in for the time that passes, however slow this machine is
+        waits.append(seconds)
+        fault.struck.wait(60)
+
+    monkeypatch.setattr(client, "SETTLE_SECONDS", 1000)
+    monkeypatch.setattr(client, "time", SimpleNamespace(monotonic=time.monotonic, sleep=sleep))
+    driver.say("s", "struck")
+    driver.work()
+    driver.deliver()
+    assert (server.messages("s"), waits[0] > 900) == (["struck"], True)
 
 
 def test_a_batch_that_was_archived_meanwhile_is_still_found(server, proxy, driver):

@@ -20,7 +20,7 @@ CONNECT_SECONDS = 5.0
 BODY_SECONDS = 20.0
 REPLY_BYTES = 64 << 20
 # A request can still land after its connection broke.
-SETTLE_SECONDS = 1.0
+SETTLE_SECONDS = 2.0
 PAGE = 1000
 LISTED_DEPTH = 3
 NO_ALIAS = "does not know viking://~; upgrade it to OpenViking 0.5.2 or newer"
