@@ -17,6 +17,7 @@ from remora.diagnostics import inspection
 from remora.door import Door
 from remora.errors import explain
 from remora.journal.notes import Scope
+from remora.learning import tool as learning_tool
 from remora.mcp import wording
 
 INSTRUCTIONS = (
@@ -133,6 +134,7 @@ def build(folder: str) -> MCPServer:
         with opened() as door:
             return json.dumps(inspection.inspect(door.runtime, door.place), ensure_ascii=False)
 
+    learning_tool.register(server, opened)
     return server
 
 

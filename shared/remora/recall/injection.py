@@ -1,11 +1,15 @@
 """Put together the context for one event."""
 
-from collections.abc import Iterable
+import sys
+from collections.abc import Callable, Iterable
 
+from remora import tokens
 from remora.notes import workspace
 from remora.recall.items import Item, Recalled, pack, render
 from remora.recall.situation import Situation
 from remora.runtime import Runtime
+
+CHARACTERS_PER_TOKEN = 5
 
 
 def inject(
@@ -13,27 +17,44 @@ def inject(
 ) -> Recalled:
     """What a session is given at its start, with a prompt, or both at once. It is added to `situation.view`."""
     outdated = workspace.refresh_for_prompt(runtime)
-    policy, shown = situation.policy, situation.view.shown
+    policy, view = situation.policy, situation.view
     items: list[Item] = []
 
-    def add(candidates: Iterable[Item], max_tokens: int) -> None:
-        unseen = (item for item in candidates if item.key not in shown and item.id not in outdated)
-        items[:] = pack(unseen, max_tokens, situation.fits, before=items)
-        shown.update(item.key for item in items)
+    def leaves_room(context: str) -> bool:
+        return situation.fits(context + " " * (CHARACTERS_PER_TOKEN * policy.max_tokens if prompt else 0))
+
+    def add(candidates: Iterable[Item], max_tokens: int, fits: Callable[[str], bool] = leaves_room) -> None:
+        unseen = (item for item in candidates if item.key not in view.shown and item.id not in outdated)
+        items[:] = pack(unseen, max_tokens, fits, before=items)
+        view.shown.update(item.key for item in items)
 
     if starting:
         from remora.handoff import brief
         from remora.recall.start import start_items
 
         # A fork has its parent's turns in view, and a session that is resumed has had its own back.
-        compacted = situation.view.compacted_at and not situation.view.started
+        compacted = view.compacted_at and not view.started
         recap = None if forked else (brief.settled if compacted else brief.where_left_off)(runtime, situation)
-        if recap and recap.key not in shown and situation.fits(render([recap])):
+        if recap and recap.key not in view.shown and leaves_room(render([recap])):
             items.append(recap)
-            shown.update([recap.key, *recap.quotes])
+            view.shown.update([recap.key, *recap.quotes])
         add(start_items(runtime, situation), policy.start_tokens)
+    # The observations that a compaction sets off are ready only after the start that follows it.
+    if (starting or view.compacted_at) and policy.start_tokens and _has_learned(runtime):
+        from remora.learning import start as learned
+
+        # They have limits of their own, unless the project's file has lowered the one for the start.
+        narrowed = policy.start_tokens < runtime.settings.recall.start_tokens
+        for source in (learned.observation_items, learned.start_items)[: 1 + starting]:
+            limit = policy.start_tokens - tokens.estimate(render(items)) if narrowed else sys.maxsize
+            add(source(runtime, situation), limit)
     if prompt:
         from remora.recall.prompt import prompt_items
 
-        add(prompt_items(runtime, situation, prompt), policy.max_tokens)
+        add(prompt_items(runtime, situation, prompt), policy.max_tokens, situation.fits)
     return Recalled(render(items), items)
+
+
+def _has_learned(runtime: Runtime) -> bool:
+    """Spares the default setup the import."""
+    return runtime.settings.learning.provider != "off" or (runtime.home.root / "memories/learned").is_dir()

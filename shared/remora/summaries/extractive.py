@@ -10,7 +10,9 @@ from remora import tokens
 
 MAX_CHARACTERS = 40_000  # of one passage; of a longer one, its two ends are read
 SENTENCE_TOKENS = 70
+TYPICAL_TOKENS = 24
 MAX_SENTENCES = 400
+FRAGMENT_CHARACTERS = 30
 
 SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!\d\.)\s+|(?<=\w\d\.)\s+(?=[A-Z])|(?<=[。！？；])")
 IDENTIFIER = re.compile(
@@ -52,7 +54,7 @@ class Sentence:
 
 def summarise(passages: Sequence[Passage], max_tokens: int) -> str:
     """A line for each passage that had something picked, in their order, within `max_tokens`."""
-    longest = min(SENTENCE_TOKENS, max_tokens - 3 * any(passage.role for passage in passages))
+    longest = min(SENTENCE_TOKENS, max_tokens - 2 * any(passage.role for passage in passages))
     sentences = [found for number, passage in enumerate(passages) for found in _sentences(number, passage, longest)]
     waiting = sorted(range(len(sentences)), key=lambda index: -sentences[index].weight)[:MAX_SENTENCES]
     picked: dict[int, list[int]] = {}
@@ -103,7 +105,7 @@ def _sentences(number: int, passage: Passage, longest: int) -> Iterator[Sentence
         if line.lstrip().startswith("```"):
             in_code = not in_code
             continue
-        for piece in split(line.strip().removeprefix("- ").lstrip("#")):
+        for piece in _joined(split(line.strip().removeprefix("- ").lstrip("#")), longest):
             if (size := tokens.estimate(piece)) > longest:
                 size = tokens.estimate(piece := tokens.clip(piece, longest))
             if piece:
@@ -112,10 +114,25 @@ def _sentences(number: int, passage: Passage, longest: int) -> Iterator[Sentence
                 yield Sentence(number, piece, size, weight, set(WORD.findall(lowered)) or {lowered})
 
 
+def _joined(pieces: Iterable[str], longest: int) -> Iterator[str]:
+    """A fragment such as "never floats" means nothing without the sentence before it."""
+    held = ""
+    for piece in pieces:
+        if held and len(piece) < FRAGMENT_CHARACTERS and piece.isascii() and tokens.within(f"{held} {piece}", longest):
+            held = f"{held} {piece}"
+            continue
+        if held:
+            yield held
+        held = piece
+    if held:
+        yield held
+
+
 def _weight(sentence: str, lowered: str, size: int, role: str) -> float:
     decides, explains, instructs = (bool(cue.search(lowered)) for cue in CUE_PATTERNS)
     weight = 1 + 1.5 * decides + 1.5 * explains + (3 if role == "user" else 1) * instructs
     weight += 0.5 * min(len(IDENTIFIER.findall(sentence)), 4)
-    if size < 6 or sentence.endswith(("?", "？", ":")) or (role != "user" and NARRATION.match(lowered)):
+    if sentence.endswith(("?", "？", ":")) or (role != "user" and NARRATION.match(lowered)):
         weight *= 0.4
-    return weight / math.sqrt(max(size, 12))
+    # Neither a few words, which say little, nor a long sentence for its length alone.
+    return weight * math.sqrt(min(size, TYPICAL_TOKENS) / max(size, TYPICAL_TOKENS))
