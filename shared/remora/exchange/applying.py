@@ -4,11 +4,12 @@ from collections import Counter
 from typing import Self
 
 from remora import erasure
-from remora.exchange import merging, state
+from remora.exchange import learned, merging, state
 from remora.exchange.records import (
     BlackoutRecord,
     ForgottenSessionRecord,
     ForgottenSpanRecord,
+    LearnedRecord,
     MessageRecord,
     NoteRecord,
     ProjectRecord,
@@ -53,6 +54,10 @@ class Intake:
                 changed = self._message(record, origin)
             case NoteRecord():
                 changed = self._note(record, origin)
+            case LearnedRecord():
+                project = record.project and projects.current_id(self.db, record.project)
+                cleaned = {"text": self.policy.clean(record.text), "topic": self.policy.clean(record.topic)}
+                changed = learned.merge(self.db, record.model_copy(update={"project": project, **cleaned}))
             case TombstoneRecord():
                 changed = self._tombstone(record, origin)
             case ForgottenSessionRecord():
@@ -140,7 +145,7 @@ class Intake:
         if record.reason != "forgotten":
             if held or known:
                 return False
-        elif held:
+        elif held or learned.rests_on(db, record.id):
             self._erase(record.id, origin)
         else:
             before = db.total_changes

@@ -37,11 +37,13 @@ def everything(runtime: Runtime, only: str | None = None) -> Iterator[Record]:
             yield from found("tombstone", "SELECT id FROM tombstones")
             yield from found("forgotten-session", "SELECT id FROM forgotten_sessions")
             yield from found("note", "SELECT id FROM notes WHERE project IS NULL ORDER BY path")
-        owners = "SELECT id FROM projects UNION SELECT project FROM notes WHERE project NOT NULL"
-        for project in [id_ for (id_,) in db.execute(owners) if only in (None, id_)]:
+            yield from found("learned", "SELECT id FROM learned WHERE project IS NULL ORDER BY number")
+        owners = "SELECT id FROM projects UNION SELECT project FROM notes UNION SELECT project FROM learned"
+        for project in [id_ for (id_,) in db.execute(owners) if id_ and only in (None, id_)]:
             yield _with_folders(runtime, project)
             yield from found("forgotten-span", "SELECT id FROM forgotten_spans WHERE project = ?", project)
             yield from found("note", "SELECT id FROM notes WHERE project = ? ORDER BY path", project)
+            yield from found("learned", "SELECT id FROM learned WHERE project = ? ORDER BY number", project)
             for session in found("session", "SELECT id FROM sessions WHERE project = ? ORDER BY started_at", project):
                 yield session
                 query = "SELECT id FROM messages WHERE session = ? ORDER BY created_at, number"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from remora import clock
-from remora.exchange.records import MessageRecord, NoteRecord, ProjectRecord, Record, SessionRecord
+from remora.exchange.records import LearnedRecord, MessageRecord, NoteRecord, ProjectRecord, Record, SessionRecord
 
 MARKUP = re.compile(r"[\\`*_\[\]<>#&!|~]")
 
@@ -22,6 +22,10 @@ def as_markdown(records: Iterable[Record]) -> Iterator[str]:
                 yield f"\n### Note: {_plain(record.path)}\n"
                 labels = [record.note_type, record.scope, record.id, "deleted" * record.missing]
                 yield _entry(labels, record.updated_at, record.content)
+            case LearnedRecord():
+                yield f"\n### Learned: {_plain(record.topic or record.kind)}\n"
+                labels = [record.kind, "replaced" if record.replaced_by else record.state, record.id]
+                yield _entry(labels, record.at, record.text)
             case MessageRecord():
                 labels = [record.role, record.author or "", record.id, "withdrawn" * record.withdrawn]
                 yield _entry(labels, record.created_at, record.content)

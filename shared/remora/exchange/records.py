@@ -11,6 +11,7 @@ from remora.config.core import Mode
 from remora.errors import RemoraError
 from remora.journal.notes import Scope
 from remora.journal.tombstones import Reason
+from remora.learning.items import State
 from remora.notes import layout
 
 # Raise it for a new type of record, or for a field that an older release must not ignore.
@@ -124,6 +125,37 @@ class NoteRecord(Keyed):
         return hashlib.sha256(json.dumps([self.revision, sorted(self.ancestors)]).encode()).digest()[:10]
 
 
+class EvidenceRecord(BaseModel):
+    message: Id
+    session: Id | None = None
+    at: Time
+    cited: bool
+
+
+class LearnedRecord(Keyed):
+    LOCAL = {"project"}
+
+    type: Literal["learned"] = "learned"
+    id: Annotated[str, Field(pattern=r"^learned-[0-9a-f]{12}$")]
+    project: ProjectId | None = None
+    session: Id | None = None
+    kind: Literal["observation", "recap", "profile", "preference", "fact", "entity", "skill"]
+    state: State
+    at: Time
+    text: str
+    topic: str = ""
+    essential: bool = False
+    by_user: bool = False
+    replaced_by: Id | None = None
+    revision: Count = 0
+    evidence: list[EvidenceRecord] = []
+
+    @property
+    def is_working_state(self) -> bool:
+        """A model has yet to distil it, or has done so. Another home would only pay to do that again."""
+        return self.kind == "observation" or self.state in ("candidate", "considered")
+
+
 class TombstoneRecord(Keyed):
     LOCAL = {"at"}
 
@@ -158,6 +190,7 @@ Record = (
     | SessionRecord
     | MessageRecord
     | NoteRecord
+    | LearnedRecord
     | TombstoneRecord
     | ForgottenSessionRecord
     | ForgottenSpanRecord
@@ -191,5 +224,6 @@ def decode(raw: bytes) -> Line:
 
 def tally(counts: Mapping[str, int]) -> str:
     """Such as `12 messages, 1 note`."""
-    parts = [f"{count} {kind.replace('-', ' ')}{'s' * (count != 1)}" for kind, count in counts.items() if count]
+    nouns = {kind: "learned item" if kind == "learned" else kind.replace("-", " ") for kind in counts}
+    parts = [f"{count} {nouns[kind]}{'s' * (count != 1)}" for kind, count in counts.items() if count]
     return ", ".join(parts) or "nothing"

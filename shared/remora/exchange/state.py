@@ -5,8 +5,10 @@ from sqlite3 import Connection
 
 from remora.exchange.records import (
     ActionRecord,
+    EvidenceRecord,
     ForgottenSessionRecord,
     ForgottenSpanRecord,
+    LearnedRecord,
     MessageRecord,
     NoteRecord,
     ProjectRecord,
@@ -15,6 +17,7 @@ from remora.exchange.records import (
     TombstoneRecord,
 )
 from remora.journal import actions, messages, notes, projects, sessions
+from remora.learning import items
 
 
 def current(db: Connection, kind: str, id_: str) -> Record | None:
@@ -50,8 +53,15 @@ def message(db: Connection, id_: str) -> MessageRecord | None:
 
 
 def note(db: Connection, id_: str) -> NoteRecord | None:
-    found = notes.get(db, id_)
+    found = None if id_.startswith(items.PREFIX) else notes.get(db, id_)
     return NoteRecord.model_validate(vars(found) | {"type": "note", "note_type": found.type}) if found else None
+
+
+def learned(db: Connection, id_: str) -> LearnedRecord | None:
+    if (found := items.get(db, id_)) is None:
+        return None
+    evidence = [EvidenceRecord(**link._asdict()) for link in items.links(db, id_)]
+    return LearnedRecord(**vars(found), revision=revision(db, "learned", id_), evidence=evidence)
 
 
 def tombstone(db: Connection, id_: str) -> TombstoneRecord | None:
@@ -88,6 +98,7 @@ READERS: dict[str, Callable[[Connection, str], Record | None]] = {
     "session": session,
     "message": message,
     "note": note,
+    "learned": learned,
     "tombstone": tombstone,
     "forgotten-session": forgotten_session,
     "forgotten-span": forgotten_span,

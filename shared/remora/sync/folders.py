@@ -136,6 +136,7 @@ def _start_over(db: Connection, folder: Folder) -> None:
     rest = db.execute(
         "SELECT 'tombstone', id FROM tombstones WHERE reason = 'forgotten'"
         " UNION ALL SELECT 'forgotten-session', id FROM forgotten_sessions UNION ALL SELECT 'note', id FROM notes"
+        " UNION ALL SELECT 'learned', id FROM learned"
     )
     folder.queue(db, rest)
 

@@ -60,6 +60,7 @@ class Sender:
                 for query in (
                     "SELECT 'session', id FROM sessions WHERE project = ?",
                     "SELECT 'forgotten-span', id FROM forgotten_spans WHERE project = ?",
+                    "SELECT 'learned', id FROM learned WHERE project = ?",
                     "SELECT 'note', id FROM notes WHERE project = ?",
                     "SELECT 'message', messages.id FROM sessions JOIN messages ON session = sessions.id"
                     " WHERE project = ? ORDER BY number",
@@ -146,6 +147,8 @@ class Sender:
     def _shared(self, key: Key) -> Record | None:
         record = state.current(self.db, *key)
         if record is None or (record.type == "tombstone" and record.reason != "forgotten"):
+            return None
+        if record.type == "learned" and record.is_working_state:
             return None
         return record if self.selection.sends(records.project_of(record)) else None
 

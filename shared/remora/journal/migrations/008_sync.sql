@@ -1,6 +1,6 @@
 -- Nothing here holds text.
 
--- How often a message was withdrawn or restored, or a session retitled: the higher count wins.
+-- How often a message was withdrawn or restored, a session retitled or a learned item changed: the higher count wins.
 CREATE TABLE revisions (
     kind TEXT NOT NULL,
     id TEXT NOT NULL,
@@ -13,6 +13,12 @@ END;
 CREATE TRIGGER revision_of_session AFTER UPDATE OF title ON sessions WHEN old.title IS NOT new.title BEGIN
     INSERT INTO revisions VALUES ('session', new.id, 1) ON CONFLICT DO UPDATE SET count = count + 1;
     INSERT INTO sync_touched VALUES ('session', new.id);
+END;
+CREATE TRIGGER revision_of_item AFTER UPDATE ON learned
+WHEN (old.state, old.at, old.essential, old.by_user, old.replaced_by, old.topic, old.text)
+    IS NOT (new.state, new.at, new.essential, new.by_user, new.replaced_by, new.topic, new.text) BEGIN
+    INSERT INTO revisions VALUES ('learned', new.id, 1) ON CONFLICT DO UPDATE SET count = count + 1;
+    INSERT INTO sync_touched VALUES ('learned', new.id);
 END;
 
 -- Outlasts the session's blackout, which is lifted when its name is used again.
@@ -116,4 +122,16 @@ CREATE TRIGGER sync_new_tombstone AFTER INSERT ON tombstones WHEN new.reason = '
 END;
 CREATE TRIGGER sync_new_alias AFTER INSERT ON project_aliases BEGIN
     INSERT INTO sync_touched VALUES ('project', new.project);
+END;
+CREATE TRIGGER sync_new_item AFTER INSERT ON learned BEGIN
+    INSERT INTO sync_touched VALUES ('learned', new.id);
+END;
+CREATE TRIGGER sync_new_evidence AFTER INSERT ON learned_evidence BEGIN
+    INSERT INTO sync_touched VALUES ('learned', new.item);
+END;
+CREATE TRIGGER sync_retracted_item AFTER INSERT ON learned_retracted BEGIN
+    INSERT INTO sync_touched VALUES ('learned', new.id);
+END;
+CREATE TRIGGER sync_deleted_item AFTER DELETE ON learned BEGIN
+    INSERT INTO sync_touched VALUES ('learned', old.id);
 END;
