@@ -68,19 +68,17 @@ class Stage:
 
 
 @contextmanager
-def stage(config: str = "") -> Iterator[Stage]:
+def stage(config: str = "", *, home: Path | None = None) -> Iterator[Stage]:
     with tempfile.TemporaryDirectory(prefix="remora-bench-") as folder:
         root = Path(folder)
-        home, project = Home(root / "memory"), root / "shop"
-        home.root.mkdir(0o700)
-        home.config.write_text(config)
+        own, project = Home(home or root / "memory"), root / "shop"
+        own.root.mkdir(0o700, exist_ok=True)
+        own.config.write_text(config)
         subprocess.run(["git", "init", "-q", "-b", "main", project], check=True)
         try:
-            yield Stage(
-                root, home, project, {"HOME": folder, "REMORA_HOME": str(home.root), "PATH": os.environ["PATH"]}
-            )
+            yield Stage(root, own, project, {"HOME": folder, "REMORA_HOME": str(own.root), "PATH": os.environ["PATH"]})
         finally:
-            client.stop(home)
+            client.stop(own)
 
 
 COMMON = "the a to of and in is it that we for on with this not be so now when but as from".split()  # noqa: SIM905

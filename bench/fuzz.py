@@ -1,0 +1,32 @@
+"""Fuzz one target with atheris (`pip install atheris`): python -m bench.fuzz TARGET [SECONDS]
+
+An input that fails is saved in tests/fuzz/found, where the tests replay it.
+"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+import atheris
+
+with atheris.instrument_imports(include=["remora", "remora_hooks", "remora_installers", "json5"]):
+    from remora import harnesses
+    from tests.fuzz import targets
+
+    for harness in harnesses.NAMES:
+        harnesses.get(harness)
+
+
+def main(name: str, seconds: str = "60") -> None:
+    found = Path(targets.__file__).with_name("found")
+    found.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory() as corpus:
+        for number, seed in enumerate(targets.seeds(name)):
+            Path(corpus, str(number)).write_bytes(seed)
+        flags = [f"-max_total_time={seconds}", "-timeout=10", "-max_len=20000", f"-artifact_prefix={found}/{name}-"]
+        atheris.Setup([sys.argv[0], corpus, *flags], targets.TARGETS[name])
+        atheris.Fuzz()
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,55 @@
+"""Whether text scanning stays linear on hostile input: python -m bench.linearity
+
+Each scanner gets each fragment repeated to two lengths. A growth of 1 is linear; quadratic would be 8.
+"""
+
+import re
+import sys
+import timeit
+from collections.abc import Callable
+from functools import partial
+
+from bench.common import report
+from remora import tokens
+from remora.privacy.patterns import PATTERNS
+from remora.privacy.redaction import clean
+from remora.recall.items import escape
+from remora.repository import normalise_remote
+from remora.terms import terms
+from remora_hooks import shell
+
+SHORT, FACTOR = 4000, 8
+LIMIT = 3.0
+GENERAL = [*"aA1 \n\\\"'<`(:/@-_.=$密", "a ", "a=", "aB", "a:", "< ", "<<a\n", "$(", '"$(', "://", "<private>", '\\"']
+
+
+def growth(scan: Callable[[str], object], prefix: str, fragment: str) -> float:
+    def cost(length: int) -> float:
+        return min(timeit.repeat(partial(scan, prefix + fragment * (length // len(fragment))), number=1, repeat=3))
+
+    # Below this, the timer's noise is all there is.
+    return cost(SHORT * FACTOR) / max(cost(SHORT), 50e-6) / FACTOR
+
+
+def main() -> int:
+    plain = [("", fragment) for fragment in GENERAL]
+    scanners: list[tuple[str, Callable[[str], object], list[tuple[str, str]]]] = [
+        ("privacy gate", clean, [*plain, ("", "<remora-memory>"), ("", "</private>")]),
+        ("shell guard", lambda line: list(shell.file_accesses(line)), plain + [(q, f) for q in "'\"" for f in GENERAL]),
+        ("escaping", escape, plain + [("<", fragment) for fragment in GENERAL]),
+        ("search terms", terms, plain),
+        ("token estimate", tokens.estimate, plain),
+        ("git remote", normalise_remote, plain),
+    ]
+    for pattern in PATTERNS:
+        sample = pattern.sample.replace("§", "")
+        starts = [sample[:end] for end in range(2, len(sample), 3)]
+        cases = [("", start) for start in starts] + [(start, fragment) for start in starts for fragment in "aA1 -"]
+        scanners.append((f"pattern: {pattern.name}", partial(re.compile(pattern.regex).sub, ""), cases))
+    rows = [(name, *max((growth(scan, *case), repr(case)) for case in cases)) for name, scan, cases in scanners]
+    report(("Scanner", "Worst growth", "Prefix and fragment"), rows)
+    return any(worst > LIMIT for _, worst, _ in rows)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

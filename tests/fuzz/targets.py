@@ -1,0 +1,154 @@
+"""Fuzz targets: each takes bytes, and must not raise. `python -m bench.fuzz` drives them with atheris."""
+
+import contextlib
+import json
+import tempfile
+from pathlib import Path
+
+from remora import RemoraError, harnesses
+from remora.privacy.redaction import clean
+from remora.tickets import Ticket
+from remora_hooks import guard, wire
+from remora_installers import claude as claude_installer
+from remora_installers.documents import Document, section
+from tests.support.transcripts import SAMPLES, execute, load_database, sample_lines
+
+SCRATCH = tempfile.TemporaryDirectory(prefix="remora-fuzz-")
+FOLDER = Path(SCRATCH.name)
+ODD_VALUES = [None, True, -1, 1e400, 2**70, "", "\ud800", "\0", "0001-01-01T00:00:00", [], [None], [[]], {}, {"a": {}}]
+
+
+def reshaped(data):
+    """Byte mutations mostly break the JSON, so the first four bytes may swap one value for an odd one instead."""
+    choice, lines = data[:4].ljust(4), data[4:].split(b"\n")
+    with contextlib.suppress(ValueError, RecursionError):
+        index = choice[0] % len(lines)
+        record = json.loads(lines[index])
+        places, stack = [], [record]
+        while stack:
+            node = stack.pop()
+            for key in node if isinstance(node, dict) else range(len(node)) if isinstance(node, list) else ():
+                places.append((node, key))
+                stack.append(node[key])
+        if places and choice[3] < 200:
+            node, key = places[int.from_bytes(choice[1:3]) % len(places)]
+            node[key] = ODD_VALUES[choice[3] % len(ODD_VALUES)]
+            lines[index] = json.dumps(record).encode()
+    return b"\n".join(lines) + b"\n"
+
+
+def read_twice(name, source):
+    """Whatever a reader gives must be storable, and its state must let it go on."""
+    state = {}
+    for _ in range(2):
+        for reading in harnesses.get(name).read(
+            source, state, Ticket(name, "stop", 0, {"turnId": "t"}, reply_length=1)
+        ):
+            state = json.loads(json.dumps(reading.state))
+            texts = [reading.title or "", reading.folder or "", *reading.failed_actions]
+            for message in reading.messages:
+                texts += [
+                    message.id,
+                    message.content,
+                    message.model or "",
+                    message.branch or "",
+                    message.subfolder or "",
+                ]
+            for action in reading.actions:
+                texts += [action.id, action.tool, action.target]
+            assert all(isinstance(text, str) for text in texts)
+            assert all(type(each.created_at) is int and abs(each.created_at) < 2**62 for each in reading.messages)
+
+
+def claude(data):
+    (FOLDER / "claude.jsonl").write_bytes(reshaped(data))
+    read_twice("claude", {"path": str(FOLDER / "claude.jsonl")})
+
+
+def codex(data):
+    (FOLDER / "codex.jsonl").write_bytes(reshaped(data))
+    read_twice("codex", {"path": str(FOLDER / "codex.jsonl")})
+
+
+def zcode(data):
+    rollout = FOLDER / ".zcode/cli/rollout/model-io-s.jsonl"
+    rollout.parent.mkdir(parents=True, exist_ok=True)
+    rollout.write_bytes(reshaped(data))
+    read_twice("zcode", {"HOME": str(FOLDER), "session": "s"})
+
+
+def opencode(data):
+    """The input becomes a message and a part of each version's first session."""
+    for version, tables in (("v1", ("message", "part")), ("v2", ("session_message",))):
+        path = FOLDER / f"{version}.db"
+        if not path.exists():
+            load_database(f"opencode/store-{version}.sql", path)
+        query = f"SELECT session_id FROM {tables[0]} ORDER BY time_created LIMIT 1"
+        [(session,)] = execute(path, query)
+        lines = reshaped(data).decode("utf-8", "replace").split("\n")
+        for table, line in zip(tables, lines, strict=False):
+            second = f"SELECT id FROM {table} WHERE session_id = ?2 ORDER BY time_created LIMIT 1 OFFSET ?3"
+            execute(path, f"UPDATE {table} SET data = ?1 WHERE id = ({second})", line, session, len(data) % 3)
+        read_twice("opencode", {"database": str(path), "session": session})
+
+
+def hook_input(data):
+    with contextlib.suppress(ValueError):
+        payload = wire.read_object(raw := reshaped(data))
+        fields = {name: value for name, value in payload.items() if isinstance(value, str)}
+        assert json.loads(wire.write(fields)) == json.loads(json.dumps(fields))
+        assert isinstance(json.loads(guard.answer(raw, "mcp__remora__") or "{}"), dict)
+    guard.answer(json.dumps({"tool_name": "Bash", "tool_input": {"command": data.decode("latin-1")}}).encode(), "")
+
+
+def config_editor(data):
+    """An edit either is refused, or adds our entry and leaves all the rest as it was."""
+    document = Document(FOLDER / "settings.jsonc", "jsonc")
+    document.path.write_bytes(data[4:])
+
+    def add(value):
+        section(value, "hooks", "Stop", kind=list).append("ours")
+
+    try:
+        wanted = document.read()
+        *_, change = document.changes(claude_installer.HOOKS.remove, add)
+    except RemoraError:
+        return
+    document.path.write_bytes(change.after)
+    add(wanted)
+    assert document.read() == wanted
+
+
+def redactor(data):
+    text = data.decode("utf-8", "surrogateescape")
+    secret = "ghp_" + "Zx8Kq2Lm9" * 4
+    assert secret not in clean(f"{text} {secret} {text}")
+
+
+def seeds(name):
+    from remora.privacy.patterns import PATTERNS
+
+    def windows(folder):
+        files = [sample_lines(path.relative_to(SAMPLES)) for path in sorted((SAMPLES / folder).glob("*.jsonl"))]
+        return [b"".join(lines[start : start + 3]) for lines in files for start in range(0, len(lines), 2)]
+
+    def rows(version, table):
+        with tempfile.TemporaryDirectory() as folder:
+            path = load_database(f"opencode/store-{version}.sql", Path(folder, "db"))
+            return [data.encode() for (data,) in execute(path, f"SELECT data FROM {table}")]
+
+    if name == "opencode":
+        found = [b"\n".join(pair) for pair in zip(rows("v1", "message"), rows("v1", "part"), strict=False)]
+        found += rows("v2", "session_message")
+    elif name == "hook_input":
+        found = [json.dumps(json.loads(path.read_bytes())).encode() for path in sorted(SAMPLES.glob("*/hooks/*.json"))]
+    elif name == "config_editor":
+        found = [(SAMPLES / "zcode/config.example.json").read_bytes(), b'{// a\n"hooks": {"Stop": [1, /* b */],},}\r\n']
+    elif name == "redactor":
+        found = [pattern.sample.encode() for pattern in PATTERNS] + [b"<private>a</private><remora-memory>"]
+    else:
+        found = windows(name)
+    return [b"\0\0\0\xff" + seed for seed in found]
+
+
+TARGETS = {each.__name__: each for each in (claude, codex, zcode, opencode, hook_input, config_editor, redactor)}
