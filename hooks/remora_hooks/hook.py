@@ -61,7 +61,7 @@ def _relay(
     ticket: dict[str, object] = {
         "harness": harness,
         "event": event,
-        "at": time.time_ns() // 1_000_000,
+        "at": (now := time.time_ns() // 1_000_000),
         "payload": {name: payload[name] for name in fields if _is_usable(name, payload.get(name))},
         "env": {name: value for name in ("HOME", *variables) if (value := _variable(name))},
     }
@@ -71,7 +71,7 @@ def _relay(
         ticket["probe"] = True
     else:
         try:
-            spool.write_ticket(home, wire.write(ticket).encode())
+            spool.write_ticket(home, wire.write(ticket).encode(), now)
         except OSError as error:
             ticket["unsaved"] = error.strerror or "unknown cause"
 

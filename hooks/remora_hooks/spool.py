@@ -5,9 +5,9 @@ import posix
 import time
 
 
-def write_ticket(home: str, content: bytes) -> None:
-    """Queue work for the worker. Names sort by time."""
-    _publish(home, "tickets", f"{time.time_ns()}-{posix.getpid()}.json", content)
+def write_ticket(home: str, content: bytes, at: int) -> None:
+    """Queue work for the worker. Names sort by the event's time, then by the order of writing."""
+    _publish(home, "tickets", f"{at}-{time.time_ns()}-{posix.getpid()}.json", content)
 
 
 def write_problem(home: str, area: str, cause: str) -> None:

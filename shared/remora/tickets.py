@@ -2,12 +2,15 @@
 
 import json
 import os
-from dataclasses import asdict, dataclass, field
+from collections import deque
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from remora.home import Home
 from remora_hooks import spool
+
+MAX_UNSAVED = 10_000
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,19 @@ class Ticket:
 
 
 def write(home: Home, ticket: Ticket) -> None:
-    spool.write_ticket(str(home.root), json.dumps(asdict(ticket)).encode())
+    spool.write_ticket(str(home.root), json.dumps(asdict(ticket)).encode(), ticket.at)
+
+
+class Unsaved:
+    """Tickets that hooks could not write. The worker keeps them until the disk has room."""
+
+    def __init__(self) -> None:
+        self.tickets: deque[Ticket] = deque(maxlen=MAX_UNSAVED)
+
+    def save(self, home: Home) -> None:
+        while self.tickets:
+            write(home, replace(self.tickets[0], unsaved=""))
+            self.tickets.popleft()
 
 
 def read(path: Path) -> Ticket:

@@ -74,3 +74,16 @@ def test_a_failure_is_one_line(sandbox, arguments, cause):
     result = sandbox.run(*arguments, check=False)
     assert (result.returncode > 0, result.stdout, len(result.stderr.splitlines())) == (True, "", 1)
     assert cause in result.stderr
+
+
+def test_another_config_holds_for_the_worker_too(sandbox):
+    other = sandbox.root / "other.toml"
+    other.write_text('[embedding]\nprovider = "off"\n[recall]\nmax_tokens = 0\n[summaries]\nraw_messages = 5\n')
+    sandbox.run("remember", "The staging database listens on port 6543.")
+    question = ("recall", "Which port does the staging database listen on?")
+    assert sandbox.json(*question)["items"]
+    assert not sandbox.json("--config", other, *question)["items"]
+    sandbox.run("--config", other, "ingest", "s", stdin=LINES)
+    sandbox.run("--config", other, "flush")
+    assert [root["messages"] for root in sandbox.json("roots", "s")] == [25]
+    assert sandbox.json(*question)["items"]

@@ -1,5 +1,6 @@
 """Whatever is wrong, a hook exits 0, nothing stored is lost, and doctor names the cause."""
 
+import json
 import os
 import resource
 import signal
@@ -128,12 +129,11 @@ def test_a_full_disk_is_told_and_the_turn_is_caught_up(sandbox):
         resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
 
     for event in ("stop", "session-start"):
-        stdin = f'{{"session_id": "{session.id}", "cwd": "{sandbox.project}"}}'.encode()
+        stdin = json.dumps(session.payload()).encode()
         command = sandbox.hook_command("claude", event)
         result = subprocess.run(command, input=stdin, env=sandbox.env, capture_output=True, preexec_fn=refuse_writes)
         assert result.returncode == 0
     assert b"turns cannot be queued" in result.stdout
-    session.fire("session-end")
     sandbox.flush()
     assert sandbox.turns(session.name) == TURN
 

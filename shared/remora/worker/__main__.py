@@ -22,7 +22,8 @@ def main(root: str, *flags: str) -> None:
     os.closerange(3, 1024)
     os.chdir("/")
     os.umask(0o077)
-    home = Home(Path(root))
+    config = next((Path(flag.partition("=")[2]) for flag in flags if flag.startswith("--config=")), None)
+    home = Home(Path(root), config)
     if not home.root.is_dir():
         return
     try:

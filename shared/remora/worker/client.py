@@ -26,7 +26,8 @@ def send(
     home: Home, operation: str, *, accept_within: float = ACCEPT_SECONDS, **fields: object
 ) -> dict[str, Any] | None:
     """The worker's reply, or None if there is none or it left. Raises `relay.Unanswered` if it hangs."""
-    request = json.dumps({"operation": operation, "build": relay.build_stamp(), **fields}).encode() + b"\n"
+    fields |= {"build": relay.build_stamp(), "config": str(home.other_config or "")}
+    request = json.dumps({"operation": operation, **fields}).encode() + b"\n"
     answer = relay.ask(str(home.root), request, accept_within, None)
     try:
         reply: dict[str, Any] = json.loads(answer or b"")
@@ -107,7 +108,8 @@ class WorkerClient:
 
     def _start(self) -> None:
         self.home.folder("run")
-        relay.start_worker(str(self.home.root), "--for-caller")
+        config = [f"--config={self.home.other_config}"] if self.home.other_config else []
+        relay.start_worker(str(self.home.root), "--for-caller", *config)
         self.started = True
 
     def _request(self, operation: str, *, may_start: bool = True, **fields: Any) -> Any:

@@ -53,8 +53,9 @@ class Lanes:
     def __init__(self, home: Home, residents: Residents, on_settled: Callable[[], None]) -> None:
         names = [module.name for module in pkgutil.iter_modules(jobs.__path__)]
         modules = {name: importlib.import_module(f"{jobs.__name__}.{name}") for name in names}
+        # Hooks know nothing of `--config`, so what they queued is captured under the home's own rules.
         self._lanes = [
-            Lane(name, modules[name].Job, Runtime(home, residents=residents))
+            Lane(name, modules[name].Job, Runtime(Home(home.root) if name == "capture" else home, residents=residents))
             for name in sorted(names, key=lambda name: modules[name].ORDER)
         ]
         self._on_settled = on_settled

@@ -23,7 +23,7 @@ from remora.config.settings import Settings
 from remora.errors import RemoraError, explain
 from remora.home import Home
 from remora.runtime import Residents, Runtime
-from remora.tickets import Ticket
+from remora.tickets import Ticket, Unsaved
 from remora.worker import operations
 from remora.worker.lanes import Lanes
 from remora_hooks import relay, wire
@@ -101,6 +101,8 @@ class Server:
         idle_seconds = self._current_settings().worker.idle_seconds
         if self.released or not listening:
             idle_seconds = self.least_idle_seconds = 0
+        if self.home.other_config:  # it is only here for one command
+            idle_seconds = 0
         if not self.home.root.is_dir():
             return 0
         if self.requests or self.lanes.has_work(counting_waits=idle_seconds > 0):
@@ -125,7 +127,9 @@ class Server:
             with connection, connection.makefile("rb") as stream:
                 connection.settimeout(REQUEST_SECONDS)
                 request, body = json.loads(stream.readline()), stream.read()
-                if request["operation"] != "stop" and self._is_superseded(request["build"]):
+                if request["operation"] != "stop" and (
+                    self._is_superseded(request["build"]) or self._is_misconfigured(request)
+                ):
                     self._stop()
                 elif request["operation"] == "event":
                     self._serve_event(connection, Ticket.from_json(request["ticket"]), body)
@@ -143,6 +147,8 @@ class Server:
 
     def _serve_event(self, connection: socket.socket, ticket: Ticket, body: bytes) -> None:
         self.served_hooks, self.released = True, False
+        if ticket.unsaved:
+            self.residents.get(Unsaved).tickets.append(ticket)
         self.lanes.answering(+1)
         try:
             connection.sendall(relay.ACCEPTED)
@@ -198,6 +204,11 @@ class Server:
             return callers_build > self.build or relay.build_stamp() != self.build
         except OSError:  # uninstalled
             return True
+
+    def _is_misconfigured(self, request: dict[str, Any]) -> bool:
+        """A worker has one config file, and gives way to a caller that means another (`--config`)."""
+        works = request["operation"] in ("event", "call", "flush", "wake")
+        return works and request.get("config", "") != str(self.home.other_config or "")
 
     def _stop(self) -> None:
         self.stopping = True

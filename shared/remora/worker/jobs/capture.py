@@ -35,6 +35,8 @@ class Job:
         view.prune(runtime.home)
 
     def step(self, urgent: bool) -> Progress:
+        if self.runtime.residents:
+            self.runtime.residents.get(tickets.Unsaved).save(self.runtime.home)
         db = self.runtime.db
         before, self.signalled = changes.latest(db), False
         held: dict[str, str] = {}  # sessions whose later tickets must wait, with the failure if any
