@@ -101,3 +101,11 @@ def test_projects_are_listed_and_merged(sandbox):
     assert [p["name"] for p in sandbox.json("projects")] == ["shop"]
     for folder in (sandbox.project, other):
         assert len(sandbox.json("search", "billing invoices deploys", cwd=folder)) == 3
+
+
+def test_a_message_and_a_session_of_one_name_are_told_apart(sandbox):
+    with sandbox.memory() as memory:
+        memory.ingest("1", [{"id": number, "role": "user", "content": number} for number in "12"])
+        memory.ingest("2", {"id": "3", "role": "user", "content": "3"})
+    sandbox.run("forget", "1", "viking://local/sessions/2")
+    assert (texts(sandbox, "1"), texts(sandbox, "2")) == (["2"], [])

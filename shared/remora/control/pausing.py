@@ -38,8 +38,10 @@ def apply(home: Home, switch: Switch, place: Place, session: str, at: int) -> st
             known = sessions.get(db, session)
             scope = known.project if known else projects.register(db, place, runtime.policy(place).project_mode)
         if switch.only_learning:
-            return "Learning is off."
-        if switch.pausing:
+            from remora.learning import switches
+
+            (switches.pause if switch.pausing else switches.resume)(db, scope)
+        elif switch.pausing:
             tombstones.black_out(db, scope, at, None, "paused")
         else:
             tombstones.end_blackout(db, scope, at, "paused")

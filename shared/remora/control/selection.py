@@ -15,6 +15,10 @@ from remora.runtime import Runtime
 BATCH = 2000
 END_OF_TIME = 1 << 62
 MESSAGES_OF_SESSION = "SELECT id FROM messages WHERE session = ? ORDER BY number"
+PRUNED_MESSAGES = """
+SELECT DISTINCT message FROM sessions JOIN learned_evidence ON session = sessions.id
+WHERE project = ? AND at >= ? AND at < ? AND NOT EXISTS (SELECT 1 FROM messages WHERE id = message)
+"""
 
 
 @dataclass(frozen=True)
@@ -54,27 +58,28 @@ def select(runtime: Runtime, in_projects: list[str], since: int | None, until: i
         messages=ids(
             "SELECT messages.id FROM sessions JOIN messages ON session = sessions.id"
             " WHERE project = ? AND created_at >= ? AND created_at < ? ORDER BY number"
-        ),
+        )
+        + ids(PRUNED_MESSAGES),
         notes=ids(own_notes) if notes else [],
     )
 
 
-def erase(runtime: Runtime, selection: Selection, *, for_good: bool = True) -> None:
-    """With `for_good`, turns of that span that were never captured stay out too."""
+def erase(runtime: Runtime, selection: Selection, reason: tombstones.Reason = "forgotten") -> None:
+    """What is forgotten goes on synced machines too, and turns of that span that were never captured stay out."""
     db = runtime.db
     with transaction(db):
-        for project in selection.projects if for_good else ():
+        for project in selection.projects if reason == "forgotten" else ():
             tombstones.black_out(db, project, selection.since, min(selection.until, clock.now()), "forgotten")
     ids = [*selection.messages, *selection.notes]
     for start in range(0, len(ids), BATCH):
         with transaction(db):
             for id_ in ids[start : start + BATCH]:
-                erasure.erase(runtime, id_)
+                erasure.erase(runtime, id_, reason=reason)
     with transaction(db):
         for id_ in selection.sessions:
             # One that has gone on past the span meanwhile stays.
             if (session := sessions.get(db, id_)) and session.updated_at < selection.until:
-                erasure.erase(runtime, id_)
+                erasure.erase_session(db, id_, reason=reason)
     erasure.finish(runtime)
 
 

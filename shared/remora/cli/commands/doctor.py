@@ -1,26 +1,52 @@
+import dataclasses
+import importlib.metadata
+import platform
+import sqlite3
+from pathlib import Path
+
 import click
 
 from remora import diagnostics
 from remora.cli import output
 from remora.home import Home
-from remora.repository import locate
+from remora.privacy.redaction import redact
+from remora.repository import Place, locate
 from remora.runtime import Runtime
 
 COLOURS = {"ok": "green", "warning": "yellow", "error": "red"}
 
 
-@click.command("doctor", epilog="Example: remora doctor")
-@output.json_option
-def command(as_json: bool) -> int:
+@click.command("doctor", epilog="Example: remora doctor --fix")
+@click.option(
+    "--fix", is_flag=True, help="First rebuild the indexes, repair our hooks, and set a corrupt journal aside."
+)
+@click.option("--json", "as_json", is_flag=True, help="Print JSON that is safe to paste into a bug report.")
+def command(fix: bool, as_json: bool) -> int:
     """Check the installation, run each hook, and say how to fix what is wrong."""
+    home, place = Home.find(), locate(".")
+    if fix:
+        from remora.control.repair import repair
+
+        for line in repair(home):
+            click.echo(output.printable(line), err=as_json)
     checks = []
-    with Runtime(Home.find()) as runtime:
-        for check in diagnostics.checks(runtime, locate(".")):
-            checks.append(check)
+    with Runtime(home) as runtime:
+        for check in diagnostics.checks(runtime, place):
+            checks.append(dataclasses.replace(check, detail=_anonymous(check.detail, home, place)))
             if not as_json:
                 click.secho(f"{check.state:8}", fg=COLOURS[check.state], nl=False)
                 output.say(f"{check.name}: {check.detail}")
     healthy = all(check.state != "error" for check in checks)
     if as_json:
-        output.as_json({"healthy": healthy, "checks": checks})
+        versions = {"remora": importlib.metadata.version("remora"), "python": platform.python_version()}
+        versions |= {"sqlite": sqlite3.sqlite_version, "system": platform.platform()}
+        output.as_json({"healthy": healthy, "versions": versions, "checks": checks})
     return 0 if healthy else 1
+
+
+def _anonymous(text: str, home: Home, place: Place) -> str:
+    """Paths hold the names of the user and of their projects."""
+    names = {str(place.root): "<project>", str(Path.home()): "~", str(home.root): "$REMORA_HOME"}
+    for path in sorted(names, key=len, reverse=True):
+        text = text.replace(path, names[path]) if path != "/" else text
+    return redact(text)

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
+from remora import clock
 from remora.config.loading import PROJECT_FILE
+from remora.control import pausing
 from remora.diagnostics import Check
 from remora.journal import projects
 from remora.repository import Place
@@ -16,6 +18,7 @@ def status(runtime: Runtime, place: Place) -> dict[str, Any]:
     policy = runtime.policy(place)
     project: dict[str, Any] = {"id": projects.identify(runtime.db, place), "folder": str(place.root)}
     project |= {"remote": place.remote, "privacy": policy.mode, "capture": policy.capture, "recall": policy.recall}
+    project["paused"] = pausing.is_paused(runtime.db, "", project["id"], clock.now())
     if policy.mode != "on":
         project["set_by"] = (
             PROJECT_FILE if policy.project_mode == policy.mode else f"[privacy] in {runtime.home.config}"

@@ -49,7 +49,9 @@ def checks(runtime: Runtime, place: Place) -> Iterator[Check]:
         yield Check("journal", "error", explain(error))
         return
     if verdict != "ok":
-        yield Check("journal", "error", f"the journal is corrupt: {' '.join(verdict.split())}")
+        yield Check(
+            "journal", "error", f"the journal is corrupt: {' '.join(verdict.split())}; run `remora doctor --fix`"
+        )
         return
     yield Check("journal", "ok", f"sound, {path.stat().st_size / 1e6:.1f} MB")
     yield from _skipped_records(runtime.db)

@@ -1,6 +1,8 @@
-"""Erase messages that are older than `retention.days`."""
+"""Finish an erasure that was cut off, and erase messages that are older than `retention.days`."""
 
-from remora import clock
+from remora import clock, erasure
+from remora.control import selection
+from remora.journal import changes
 from remora.runtime import Runtime
 from remora.worker.jobs import Progress
 
@@ -12,17 +14,21 @@ INTERVAL_MILLISECONDS = 6 * 3_600_000
 class Job:
     def __init__(self, runtime: Runtime) -> None:
         self.runtime = runtime
-        self.due = 0
+        self.checked = self.due = 0
 
     def step(self, urgent: bool) -> Progress:
-        days, now = self.runtime.settings.retention.days, clock.now()
-        if not days or (now < self.due and not urgent):
-            return Progress()
-        from remora.control import selection
-
-        everywhere = selection.all_projects(self.runtime.db)
-        expired = selection.select(self.runtime, everywhere, None, now - days * clock.DAY, notes=False)
-        if expired.messages:
-            selection.erase(self.runtime, expired, for_good=False)
-        self.due = now + INTERVAL_MILLISECONDS
-        return Progress(changed=bool(expired.messages))
+        runtime, before = self.runtime, changes.latest(self.runtime.db)
+        # Otherwise it is most likely another process's, which is about to finish it.
+        if urgent or not self.checked:
+            if erasure.unfinished(runtime.db, self.checked):
+                erasure.finish(runtime)
+            self.checked = before
+        days, now = runtime.settings.retention.days, clock.now()
+        if days and (urgent or now >= self.due):
+            expired = selection.select(
+                runtime, selection.all_projects(runtime.db), None, now - days * clock.DAY, notes=False
+            )
+            if expired.messages:
+                selection.erase(runtime, expired, "pruned")
+            self.due = now + INTERVAL_MILLISECONDS
+        return Progress(changed=changes.latest(runtime.db) != before)

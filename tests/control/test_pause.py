@@ -1,0 +1,52 @@
+import time
+
+import pytest
+
+from tests.support.transcripts import ClaudeSession
+
+QUESTION = "Which port does the staging database listen on?"
+
+
+def prompts(sandbox, session):
+    sandbox.flush()
+    return [turn["text"] for turn in sandbox.turns(session.name) if turn["role"] == "user"]
+
+
+@pytest.mark.parametrize("whole_project", [True, False])
+def test_what_is_said_in_a_pause_is_never_caught_up(sandbox, whole_project):
+    session, other = ClaudeSession(sandbox), ClaudeSession(sandbox)
+    scope = [] if whole_project else ["--session", session.name]
+    session.turn("before", "Noted.")
+    sandbox.run("pause", *scope)
+    session.turn("Zanzibar", "Noted.")
+    other.turn("elsewhere", "Noted.")
+    session.user("Zanzibar, interrupted, with no hook")
+    sandbox.run("resume", *scope)
+    session.turn("after", "Noted.")
+    sandbox.flush()
+    sandbox.run("import", "--harness", "claude")
+    assert prompts(sandbox, session) == ["before", "after"]
+    assert prompts(sandbox, other) == ([] if whole_project else ["elsewhere"])
+    assert sandbox.holds("Zanzibar") == []
+
+
+@pytest.mark.parametrize("worker", [True, False])
+def test_the_slash_command_pauses_capture_and_recall(sandbox, worker):
+    ClaudeSession(sandbox).turn("The staging database listens on port 6543.", "Noted.")
+    sandbox.flush()
+    session = ClaudeSession(sandbox)
+    if not worker:
+        sandbox.run("stop")
+    assert "paused for this session" in session.turn("/remora-pause", "Paused.")
+    assert session.turn(QUESTION, "No idea.") == ""
+    assert "resumed" in session.turn("remora:resume \nTell the user.", "Resumed.")
+    time.sleep(0.002)
+    assert "6543" in session.turn(QUESTION, "6543.")
+    assert prompts(sandbox, session) == [QUESTION]
+
+
+def test_resuming_a_session_says_when_its_project_is_still_paused(sandbox):
+    sandbox.run("pause")
+    assert sandbox.json("status")["project"]["paused"] is True
+    assert "still paused" in sandbox.run("resume", "--session", "claude:a").stdout
+    assert "no session" in sandbox.run("pause", "--session", "typo", check=False).stderr
