@@ -16,6 +16,7 @@ from typing import Any
 
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
+from tomlkit.items import InlineTable
 
 from remora.errors import RemoraError
 from remora.harnesses.codex import folder_of
@@ -31,6 +32,7 @@ CLOSING_TIMEOUT_SECONDS = 3  # the most that Codex allows
 # Not `forget`, which destroys.
 APPROVED = ("search", "read", "list", "remember")
 ANSWER_SECONDS = 20
+ALL_WELL = "Codex trusts them"
 REVIEW = 'start `codex` and trust them under "Hooks need review"'
 
 
@@ -168,7 +170,13 @@ def _with_server(content: bytes | None, program: Program | None) -> bytes | None
         entry: Json = {"command": command, "args": arguments}
         if present is None:
             entry["tools"] = {tool: {"approval_mode": "approve"} for tool in APPROVED}
-            config.setdefault("mcp_servers", tomlkit.table(is_super_table=True))[SERVER] = entry
+            if isinstance(config.get("mcp_servers"), InlineTable):
+                config["mcp_servers"][SERVER] = entry
+            else:
+                # At the end, since a table put among dotted keys would take in those after it.
+                text = tomlkit.dumps(config)
+                added = "\n" * bool(text) + tomlkit.dumps({"mcp_servers": {SERVER: entry}})
+                config = _parse((text + added.replace("\n", "\r\n" if "\r\n" in text else "\n")).encode())
         elif entry.items() <= present.items():
             return content
         else:

@@ -1,83 +1,132 @@
-"""Every sample gives its expected turns through the real hooks and worker."""
-
-import json
+"""Every sample gives its expected turns, fed whole and fed Stop by Stop."""
 
 import pytest
 
-from tests.support.transcripts import ClaudeSession, execute, load_database, sample_json, sample_lines
+from remora import harnesses
+from remora.recall import view
+from tests.capture.samples import CLAUDE, CODEX, ZCODE, Sample, load_opencode
+from tests.support.transcripts import execute
 
-CLAUDE = ["interactive", "tools-and-resume", "subagent-compact", "subagent-compact-fork"]
-ZCODE = ["basic", "retry-steer-interrupt", "reset-tail-compact"]
-
-
-@pytest.mark.parametrize("name", CLAUDE)
-@pytest.mark.parametrize("stop_by_stop", [False, True])
-def test_claude(sandbox, name, stop_by_stop):
-    session = ClaudeSession(sandbox)
-    for line in sample_lines(f"claude/{name}.jsonl"):
-        with session.path.open("ab") as file:
-            file.write(line)
-        if stop_by_stop and json.loads(line)["type"] == "assistant":
-            session.fire("stop")
-            sandbox.flush()
-    session.fire("stop")
-    sandbox.flush()
-    assert sandbox.turns(session.name) == sample_json(f"claude/{name}.expected.json")
+feeds = pytest.mark.parametrize("feed", [slice(-1, None), slice(None)], ids=["whole", "stop-by-stop"])
 
 
-def test_a_claude_fork_adds_only_its_own_turns(sandbox):
-    parent, fork = ClaudeSession(sandbox), ClaudeSession(sandbox)
-    parent.path.write_bytes(b"".join(sample_lines("claude/subagent-compact.jsonl")))
-    fork.path.write_bytes(b"".join(sample_lines("claude/subagent-compact-fork.jsonl")))
-    parent.fire("stop")
-    fork.fire("stop")
-    sandbox.flush()
-    assert sandbox.turns(fork.name) == sample_json("claude/subagent-compact-fork.expected.json")[3:]
+def play(rig, sample, feed=slice(-1, None)):
+    for content, payload in sample.stops()[feed]:
+        sample.write(content)
+        rig.fire(sample.harness, "stop", payload)
+    return sample.name
 
 
-@pytest.mark.parametrize("name", ZCODE)
-@pytest.mark.parametrize("stop_by_stop", [False, True])
-@pytest.mark.parametrize("with_database", [False, True])
-def test_zcode(sandbox, name, stop_by_stop, with_database):
-    lines, stops = sample_lines(f"zcode/{name}.jsonl"), sample_json(f"zcode/{name}.stops.json")
-    session = json.loads(lines[0])["sessionId"]
-    rollout = sandbox.user / f".zcode/cli/rollout/model-io-{session}.jsonl"
-    rollout.parent.mkdir(parents=True)
-    if with_database:  # for the last sample it is another session's, which settles nothing
-        load_database(
-            f"zcode/{name if name != ZCODE[-1] else 'basic'}.db.sql", sandbox.user / ".zcode/cli/db/db.sqlite"
-        )
-    for stop in stops if stop_by_stop else stops[-1:]:
-        rollout.write_bytes(b"".join(lines[: stop["lines"]]))
-        sandbox.hook("zcode", "stop", {"session_id": session, **stop})
-        sandbox.flush()
-    assert sandbox.turns(f"zcode:{session}") == sample_json(f"zcode/{name}.expected.json")
+@feeds
+@pytest.mark.parametrize("label", CLAUDE + CODEX + ZCODE)
+def test_transcripts(rig, label, feed):
+    sample = Sample(rig.sandbox, label)
+    assert rig.turns(play(rig, sample, feed)) == sample.expected
+    assert rig.unknown(sample.name) == {}
 
 
-@pytest.mark.parametrize("name", ZCODE[:2])
-def test_zcode_from_its_database_alone(sandbox, name):
-    database = load_database(f"zcode/{name}.db.sql", sandbox.user / ".zcode/cli/db/db.sqlite")
-    [(session,)] = execute(database, "SELECT id FROM session")
-    for stop in sample_json(f"zcode/{name}.stops.json"):
-        sandbox.hook("zcode", "stop", {"session_id": session, **stop})
-    sandbox.flush()
-    assert sandbox.turns(f"zcode:{session}") == sample_json(f"zcode/{name}.expected.json")
+@feeds
+@pytest.mark.parametrize("label", ZCODE[:2])
+@pytest.mark.parametrize("with_rollout", [True, False])
+def test_zcode_with_its_database(rig, label, feed, with_rollout):
+    sample = Sample(rig.sandbox, label)
+    sample.load_database()
+    if not with_rollout:
+        sample.path = sample.path.with_name("elsewhere")
+    assert rig.turns(play(rig, sample, feed)) == sample.expected
+    assert not any(message.provisional for message in rig.messages(sample.name))
 
 
 @pytest.mark.parametrize("version", ["v1", "v2"])
-@pytest.mark.parametrize("stop_by_stop", [False, True])
-def test_opencode(sandbox, version, stop_by_stop):
-    database = load_database(f"opencode/store-{version}.sql", sandbox.user / ".local/share/opencode/opencode.db")
-    expected = sample_json(f"opencode/store-{version}.expected.json")
+@pytest.mark.parametrize("row_by_row", [False, True])
+def test_opencode(rig, version, row_by_row):
+    database, expected = load_opencode(rig.sandbox, version)
     table = "message" if version == "v1" else "session_message"
-    execute(database, f"CREATE TABLE later AS SELECT * FROM {table}")
-    execute(database, f"DELETE FROM {table}")
-    for message_id, session in execute(database, "SELECT id, session_id FROM later ORDER BY time_created, id"):
-        execute(database, f"INSERT INTO {table} SELECT * FROM later WHERE id = ?", message_id)
-        if stop_by_stop:
-            sandbox.hook("opencode", "stop", {"session_id": session})
-            sandbox.flush()
+    if row_by_row:
+        execute(database, f"CREATE TABLE later AS SELECT * FROM {table}")
+        execute(database, f"DELETE FROM {table}")
+        for row_id, session in execute(database, "SELECT id, session_id FROM later ORDER BY time_created, id"):
+            execute(database, f"INSERT INTO {table} SELECT * FROM later WHERE id = ?", row_id)
+            rig.fire("opencode", "stop", {"session_id": session})
     for session in expected:
-        sandbox.hook("opencode", "stop", {"session_id": session})
+        rig.fire("opencode", "stop", {"session_id": session})
+    assert {session: rig.turns(f"opencode:{session}") for session in expected} == expected
+    assert [rig.unknown(f"opencode:{session}") for session in expected] == [{}] * 3
+
+
+def test_each_entry_point_leads_to_the_journal(sandbox):
+    samples = [Sample(sandbox, labels[0]).write() for labels in (CLAUDE, CODEX, ZCODE)]
+    _, stored = load_opencode(sandbox, "v1")
+    for sample in samples:
+        sandbox.hook(sample.harness, "stop", sample.stops()[-1][1])
+    sandbox.hook("opencode", "stop", {"session_id": (first := next(iter(stored)))})
     sandbox.flush()
-    assert {session: sandbox.turns(f"opencode:{session}") for session in expected} == expected
+    expected = {sample.name: sample.expected for sample in samples} | {f"opencode:{first}": stored[first]}
+    assert {name: sandbox.turns(name) for name in expected} == expected
+
+
+def test_a_claude_fork_adds_only_its_own_turns_and_has_the_others_in_view(rig):
+    parent, fork = (Sample(rig.sandbox, label) for label in CLAUDE[2:])
+    play(rig, parent)
+    assert rig.turns(play(rig, fork)) == fork.expected[3:]
+    assert view.load(rig.runtime.home, fork.name).shown == {message.id for message in rig.messages(parent.name)[-3:]}
+
+
+@feeds
+@pytest.mark.parametrize(
+    ("label", "title", "models", "scripted", "first_action"),
+    [
+        (
+            CLAUDE[0],
+            "Shop chat",
+            ("claude-opus-5-6",),
+            False,
+            ("Running it now.", "Bash", "sleep 3; echo passed", False),
+        ),
+        (CLAUDE[2], None, ("claude-opus-5-6",), True, ("I will ask a subagent.", "Agent", "", False)),
+        (CODEX[1], None, ("scripted",), True, ("Write a long essay on caching.", "exec_command", "sleep 6", True)),
+        (
+            ZCODE[0],
+            "Cart total rounding bug",
+            ("GLM-5.3",),
+            False,
+            ("I will read the totals code.", "Read", "/home/dev/shop/cart.py", False),
+        ),
+    ],
+)
+def test_what_is_kept_beside_the_words(rig, feed, label, title, models, scripted, first_action):
+    name = play(rig, Sample(rig.sandbox, label), feed)
+    session = rig.session(name)
+    assert (session.title, session.models, session.scripted) == (title, models, scripted)
+    assert rig.actions(name)[0] == first_action
+
+
+def test_a_failed_tool_call_is_marked_and_no_output_is_kept(rig):
+    name = play(rig, Sample(rig.sandbox, CLAUDE[1]), slice(None))
+    assert [tool for _, tool, _, failed in rig.actions(name) if failed] == ["Read", "Bash"]
+    play(rig, Sample(rig.sandbox, ZCODE[1]))
+    assert rig.sandbox.holds("make check")
+    assert not rig.sandbox.holds("15 passed")
+
+
+@pytest.mark.parametrize("version", ["v1", "v2"])
+def test_opencode_keeps_titles_models_and_actions(rig, version):
+    _, expected = load_opencode(rig.sandbox, version)
+    rig.fire("opencode", "stop", {"session_id": (first := next(iter(expected))), "driver": "script"})
+    session = rig.session(f"opencode:{first}")
+    assert (session.title, session.models, session.scripted) == ("Scripted title", ("m",), True)
+    assert rig.actions(session.id)[0][:2] == ("Let me look.", "read")
+
+
+def test_each_file_is_recognised_by_its_own_harness_and_gives_its_compaction_summary(sandbox):
+    samples = [Sample(sandbox, label).write() for label in (CLAUDE[2], CODEX[1], ZCODE[2])]
+    files = [(sample.harness, sample.path, sample.id) for sample in samples]
+    for version in ("v1", "v2"):
+        database, expected = load_opencode(sandbox, version)
+        files.append(("opencode", database.rename(sandbox.root / version), next(iter(expected))))
+    for name, path, session in files:
+        sources = {other: harnesses.get(other).source_at(path, session) for other in harnesses.NAMES}
+        assert [other for other in sources if sources[other]] == [name]
+        [reading] = harnesses.get(name).read(sources[name], {}, None)
+        [summary] = reading.summaries
+        assert summary.content.strip()

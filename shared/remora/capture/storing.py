@@ -16,8 +16,6 @@ from remora.repository import Place
 
 TARGET_CHARACTERS = 300
 TITLE_CHARACTERS = 200
-# What a reset blacked out may be imported again.
-WITHHELD_SPANS = "SELECT since, until FROM blackouts WHERE scope IN (?, ?) AND reason != 'reset'"
 
 
 @dataclass
@@ -45,11 +43,11 @@ def clean(session: str, harness: str, reading: Reading, place: Place, policy: Po
         message.branch = message.branch or branch
     reading.messages = [message for message in reading.messages if message.content and not _is_switch(message)]
     reading.summaries = [summary for summary in reading.summaries if summary.content]
-    tools = {tool: policy.clean(tool) for tool in {action.tool for action in reading.actions}}
-    # Cut after cleaning, since half a secret matches no pattern.
+    # Cut after cleaning, since half a secret matches no pattern. Tools and files recur.
+    names = {name for action in reading.actions for name in (action.tool, action.target)}
+    short = {name: policy.clean(name)[:TARGET_CHARACTERS] for name in names}
     reading.actions = [
-        Action(id_, tools[tool], policy.clean(target)[:TARGET_CHARACTERS], at, failed)
-        for id_, tool, target, at, failed in reading.actions
+        Action(id_, short[tool], short[target], at, failed) for id_, tool, target, at, failed in reading.actions
     ]
     reading.title = reading.title and policy.clean(reading.title)[:TITLE_CHARACTERS]
     return Entry(session, harness, reading, place, policy, has_private)
@@ -92,6 +90,12 @@ def withhold(db: Connection, session: str, reading: Reading, reason: tombstones.
         _silence_title(db, session, reason)
 
 
+def withheld_spans(db: Connection, session: str, project: str) -> list[tombstones.Span]:
+    """The blackouts that hold for good. What a reset blacked out may be imported again."""
+    query = "SELECT since, until FROM blackouts WHERE scope IN (?, ?) AND reason != 'reset'"
+    return [(since, until) for since, until in db.execute(query, (session, project))]
+
+
 def _is_switch(message: Message) -> bool:
     return message.role == "user" and pausing.asked_in(message.content) is not None
 
@@ -106,7 +110,7 @@ def _bury_withheld(db: Connection, session: Session, reading: Reading) -> None:
     # A forgotten guess must not return under the id that settles it.
     renamed = [id_ for id_, guess in reading.guesses.items() if tombstones.is_buried(db, guess)]
     tombstones.bury(db, messages.unknown(db, renamed), "forgotten")
-    if spans := db.execute(WITHHELD_SPANS, (session.id, session.project)).fetchall():
+    if spans := withheld_spans(db, session.id, session.project):
         dark = Reading({})
         dark.messages = [message for message in reading.messages if tombstones.covers(spans, message.created_at)]
         dark.actions = [action for action in reading.actions if tombstones.covers(spans, action.created_at)]

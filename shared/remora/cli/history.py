@@ -1,5 +1,6 @@
 """Import the harnesses' history in a terminal, for `remora import` and the installer."""
 
+import gc
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -21,12 +22,17 @@ CACHE_KIB = 64_000
 def run(home: Home, names: Sequence[str], *, since: int = 0, dry_run: bool = False) -> Report:
     with Runtime(home, writable=not dry_run) as runtime:
         # Ids are random, so a batch touches most of their indexes. A power cut costs only batches that are read again.
-        runtime.db.executescript(f"PRAGMA cache_size = -{CACHE_KIB}; PRAGMA synchronous = NORMAL")
+        for pragma in (f"cache_size = -{CACHE_KIB}", "synchronous = NORMAL", "temp_store = MEMORY"):
+            runtime.db.execute(f"PRAGMA {pragma}")
+        # Batches are many small objects with no cycles, which the collector would only walk again and again.
+        gc.disable()
         try:
             with _progress() as progress:
                 report = importing.run(runtime, names, since=since, dry_run=dry_run, progress=progress)
         except KeyboardInterrupt:
             raise RemoraError("the import was interrupted; `remora import` goes on from there") from None
+        finally:
+            gc.enable()
         if runtime.settings.imports.memory_files:
             from remora.capture import memory_files
 

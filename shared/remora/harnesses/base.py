@@ -137,14 +137,15 @@ def utf16_length(text: str) -> int:
 def text_of(content: object) -> str:
     """The text of a string, or of a list of content blocks."""
     if isinstance(content, list):
-        return "\n".join(
+        texts = [
             block["text"]
             for block in content
             if isinstance(block, dict)
             and block.get("type") == "text"
             and isinstance(block.get("text"), str)
             and not (block.get("synthetic") or block.get("ignored"))
-        )
+        ]
+        return "\n".join(texts)
     return content if isinstance(content, str) else ""
 
 
@@ -159,10 +160,11 @@ def moment(timestamp: object, default: int) -> int:
         return default
 
 
-def action(action_id: str, tool: object, arguments: object, at: int, failed: bool = False) -> Action:
-    inputs = arguments if isinstance(arguments, dict) else {}
-    target = next((inputs[name] for name in TARGET_INPUTS if string(inputs.get(name))), "")
-    return Action(action_id, str(tool), target, at, failed)
+def action(action_id: str, tool: object, arguments: Any, at: int, failed: bool = False) -> Action:
+    for name in TARGET_INPUTS if isinstance(arguments, dict) else ():
+        if name in arguments and (target := string(arguments[name])):
+            return Action(action_id, str(tool), target, at, failed)
+    return Action(action_id, str(tool), "", at, failed)
 
 
 def count_unknown(state: State, kind: object) -> None:

@@ -1,6 +1,7 @@
 """Codex: its hook format, and its rollout file in the paginated and the legacy format."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,12 @@ LAST_RESORT_TEXT: Mapping[str, str] = {}
 CONTEXT_BYTES = 10_000
 UUID_CHARACTERS = 36
 BOOKKEEPING = ("world_state", "token_usage_record")
+# Most of a rollout's bytes. This is only a short cut: lines spelled otherwise are parsed and passed over.
+NOT_CONVERSATION = (
+    rb'\{"timestamp":"[^"]*+",(?:"ordinal":\d++,)?"type":"(?:world_state"|token_usage_record"'
+    rb'|response_item","payload":\{"type":"(?!function_call")'
+    rb'|event_msg","payload":\{"type":"(?:token_count|task_complete|thread_settings_applied)")'
+)
 ROLES = {"UserMessage": "user", "AgentMessage": "assistant", "user_message": "user", "agent_message": "assistant"}
 
 output = base.context_output
@@ -46,7 +53,7 @@ def read(source: Mapping[str, str], state: State, ticket: Ticket | None) -> Iter
     if not os.path.isfile(source["path"]):
         return
     with open(source["path"], "rb", records.BUFFER_BYTES) as file:
-        lines = records.Lines(file, state.get("bookmark"))
+        lines = records.Lines(file, state.get("bookmark"), re.compile(NOT_CONVERSATION))
         reader = _Reader(lines, dict(state) if lines.resumed else {})
         for record in lines:
             try:

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import stat
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -87,8 +88,9 @@ def first(path: Path, key: str) -> dict[str, Any]:
 def past(session: str, source: dict[str, str], path: Path) -> Past:
     """A session that has a file to itself."""
     try:
-        with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb", 0) as file:
-            status = os.fstat(file.fileno())
+        if not stat.S_ISREG((status := path.stat()).st_mode):
+            return Past(session, source, path, "", "", f"{path} is not a file")
+        with open(path, "rb", 0) as file:
             began = TIMESTAMP.search(os.pread(file.fileno(), FINGERPRINT_BYTES, 0))
             torn = os.pread(file.fileno(), 1, max(status.st_size - 1, 0)) not in b"}\n"
     except OSError as error:

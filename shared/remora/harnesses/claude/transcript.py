@@ -75,11 +75,10 @@ class _Reader:
             is_prompt = queued["type"] == "queued_command" and queued.get("commandMode") == "prompt"
             if is_prompt and _origin(queued) in ("human", None):
                 self._prompt(record, base.text_of(queued["prompt"]))
-        elif kind == "custom-title":
-            self.reading.title, self.state["named"] = base.string(record.get("customTitle")), True
-        elif kind == "ai-title":
-            if not self.state.get("named"):
-                self.reading.title = base.string(record.get("aiTitle"))
+        elif kind in ("custom-title", "ai-title"):
+            if kind == "custom-title" or not self.state.get("named"):
+                self.reading.title, self.state["named"] = _title(record), kind == "custom-title"
+                self.state["title_line"] = self.lines.start, self.lines.end
         elif kind not in BOOKKEEPING:
             base.count_unknown(self.state, kind)
 
@@ -107,6 +106,8 @@ class _Reader:
         if not state.get("folder"):
             state["folder"] = base.string(record.get("cwd"))
             state["scripted"] = str(record.get("entrypoint")).startswith("sdk")
+            if "title_line" in state:  # it came before there was a session to give it to
+                self.reading.title = _title(self.lines.reread(*state["title_line"]))
         self.reading.messages.append(self._message(record, "user", text))
 
     def _assistant(self, record: dict[str, Any]) -> None:
@@ -147,6 +148,10 @@ class _Reader:
         # A queued prompt carries the time it was typed; the file's order is the conversation's.
         self.time = max(self.time, base.moment(record.get("timestamp"), self.time))
         return self.time
+
+
+def _title(record: dict[str, Any]) -> str | None:
+    return base.string(record.get("customTitle") or record.get("aiTitle"))
 
 
 def _origin(record: dict[str, Any]) -> object:

@@ -53,7 +53,6 @@ def _take_call(line: dict[str, Any], turns: Turns, reading: Reading) -> None:
     history, state = line["request"]["messages"], reading.state
     replies = [index for index, message in enumerate(history) if message["role"] == "assistant"]
     fresh = history[replies[-1] + 1 if replies else 0 :]
-    rewritten = (line["request"].get("messageCount") or len(history)) < state["sent"]
     after_gap = _follows_gap(line, replies, reading)
     if "folder" not in state and not replies:
         named = (WORKING_FOLDER.search(base.text_of(message["content"])) for message in history)
@@ -84,7 +83,7 @@ def _take_call(line: dict[str, Any], turns: Turns, reading: Reading) -> None:
     if not line.get("error"):
         turn["replied"] = True
         _take_response(line, turn, turns, reading)
-    turns.gap |= after_gap or rewritten or not turn["whole"]
+    turns.gap |= after_gap or not turn["whole"]
     if not turns.gap:
         state["sound"] = turn_id
 
@@ -102,12 +101,17 @@ def _take_response(line: dict[str, Any], turn: Turn, turns: Turns, reading: Read
 
 
 def _follows_gap(line: dict[str, Any], replies: list[int], reading: Reading) -> bool:
-    """Whether the history that this call sent has more new replies than the line before explains."""
+    """Whether the history that this call sent is not what the line before explains.
+
+    A compaction counts too, since it hides whether lines are missing.
+    """
     request, state = line["request"], reading.state
     start = request.get("messageOffset") or 0
     unexplained = sum(start + index >= state["sent"] for index in replies) > state["replied"]
-    gap = unexplained or start > state["sent"] or "modelIOReset" in line
-    state["sent"] = request.get("messageCount") or len(request["messages"])
+    count = request.get("messageCount") or len(request["messages"])
+    compacted = count < state["sent"] or (state["replied"] and not replies)
+    gap = unexplained or compacted or start > state["sent"] or "modelIOReset" in line
+    state["sent"] = count
     state["replied"] = 0 if line.get("error") else 1
     return bool(gap)
 

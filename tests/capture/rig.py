@@ -1,0 +1,79 @@
+"""The path of an event from its ticket to the journal, in this process."""
+
+import time
+
+from remora import clock, events, harnesses, tickets
+from remora.journal import actions, cursors, messages, sessions
+from remora.tickets import Ticket
+from remora.worker.jobs import capture
+
+
+def tick():
+    """The time, later than any before: blackouts and OpenCode's order go by milliseconds."""
+    time.sleep(0.002)
+    return clock.now()
+
+
+class Rig:
+    def __init__(self, sandbox):
+        self.sandbox = sandbox
+        sandbox.configure(recall={"enabled": False})
+        self.runtime = sandbox.runtime()
+        self.db = self.runtime.db
+        self.db.execute("PRAGMA synchronous = OFF")
+        self.job = capture.Job(self.runtime)
+
+    def queue(self, harness, event, payload, at=None, env=None):
+        """What a hook and the worker's handler do."""
+        payload = {"cwd": str(self.sandbox.project), **payload}
+        reply = payload.get("last_assistant_message")
+        kept = {key: value for key, value in payload.items() if key not in ("prompt", "last_assistant_message")}
+        env = {"HOME": str(self.sandbox.user), **(env or {})}
+        ticket = Ticket(harness, event, at or tick(), kept, env, reply and len(reply.strip()))
+        tickets.write(self.runtime.home, ticket)
+        if event in harnesses.get(harness).LAST_RESORT_TEXT:
+            events.handle(self.runtime, ticket, payload)
+
+    def work(self):
+        progress = self.job.step(False)
+        assert not progress.failure
+        return progress
+
+    def fire(self, *event, **options):
+        self.queue(*event, **options)
+        return self.work()
+
+    def restart(self):
+        self.job = capture.Job(self.runtime)
+        self.work()
+
+    def empty(self):
+        """Back to no sessions, between the examples of a property test."""
+        for path in tickets.waiting(self.runtime.home):
+            path.unlink()
+        for name in [session.id for session in sessions.of_project(self.db, None)]:
+            messages.withdraw(self.db, [message.id for message in self.messages(name)])
+        self.db.executescript("DELETE FROM messages; DELETE FROM sessions; DELETE FROM cursors; DELETE FROM changes")
+
+    def messages(self, name):
+        return messages.of_session(self.db, name)
+
+    def turns(self, name):
+        return [{"role": message.role, "text": message.content} for message in self.messages(name)]
+
+    def texts(self, name):
+        return [message.content for message in self.messages(name)]
+
+    def actions(self, name):
+        """(the message that it follows, tool, target, failed)"""
+        return [
+            (message.content, action.tool, action.target, action.failed)
+            for message in self.messages(name)
+            for action in actions.of_message(self.db, message.number)
+        ]
+
+    def session(self, name):
+        return sessions.get(self.db, name)
+
+    def unknown(self, name):
+        return cursors.get(self.db, name).state.get("unknown", {})

@@ -1,0 +1,55 @@
+import json
+
+import pytest
+
+from remora.harnesses import codex
+from tests.capture.writers import Codex
+
+
+@pytest.fixture
+def session(rig):
+    return Codex(rig)
+
+
+def test_a_subagent_is_not_captured(session):
+    session.begin(thread_source="subagent")
+    session.turn("Search the logs.", "Found.")
+    assert session.texts() == []
+
+
+def test_a_legacy_fork_adds_only_its_own_turns(rig, session):
+    session.turn("one", "ONE")
+    fork = Codex(rig)
+    fork.path.write_bytes(fork.path.read_bytes() + session.path.read_bytes())
+    fork.turn("one", "In the fork.")
+    assert fork.texts() == ["one", "In the fork."]
+
+
+def test_early_releases_reuse_turn_ids(rig):
+    for session in (Codex(rig), Codex(rig)):
+        for _ in range(2):
+            session.write("event_msg", {"type": "task_started", "turn_id": "0"})
+            session.write("event_msg", {"type": "user_message", "message": "yes"})
+        session.fire("stop")
+        assert session.texts() == ["yes", "yes"]
+
+
+def test_calls_made_from_inside_a_script_are_actions(rig, session):
+    session.ask("Fix it.")
+    session.item("CommandExecution", command=["/bin/bash", "-lc", "make test"], status="failed")
+    session.item("FileChange", changes={"a.py": {}, "b.py": {}}, status="completed")
+    session.fire("stop")
+    assert [action[1:] for action in rig.actions(session.name)] == [
+        ("exec_command", "make test", True),
+        ("apply_patch", "a.py", False),
+        ("apply_patch", "b.py", False),
+    ]
+
+
+def test_context_is_limited_in_bytes_and_output_has_no_key_that_codex_refuses():
+    assert codex.fits("中" * 3333)
+    assert not codex.fits("中" * 3334)
+    assert set(json.loads(codex.output("session-start", "context", "notice"))) == {
+        "hookSpecificOutput",
+        "systemMessage",
+    }
