@@ -27,7 +27,8 @@ class World:
         self.words = {}  # by id
         self.said_in = {}  # the ids of each session
         self.erased = set()  # ids
-        self.replaced = set()  # words that an edit or a deletion took out of a note
+        self.replaced = set()  # words that the user edited, deleted or forgot
+        self.originals = {}  # of conflict copies
 
     def word(self, id_=None):
         word = f"zq{next(self.numbers):04}x"
@@ -63,6 +64,9 @@ class World:
     def edit(self, machine):
         if row := self.pick(machine, "SELECT * FROM notes WHERE NOT missing ORDER BY content"):
             self.replaced.add(row["content"])
+            self.originals |= dict(
+                machine.db.execute("SELECT id, json_extract(attributes, '$.conflict_of') FROM notes").fetchall()
+            )
             if self.random.random() < 0.2:
                 editing.remove(machine.runtime, row["id"])
             else:
@@ -73,6 +77,7 @@ class World:
         if row := self.pick(machine, query):
             machine.forget(row["id"])
             self.erased.add(row["id"])
+            self.replaced.add(row["content"])
 
     def forget_session(self, machine):
         if row := self.pick(machine, "SELECT id FROM sessions ORDER BY id"):
@@ -100,6 +105,10 @@ class World:
                 (copy / name).write_bytes(content[: len(content) // 2] if luck < 0.3 else content)
             else:
                 (copy / name).unlink()
+
+    def is_erased(self, id_):
+        """Forgetting a note covers those of its conflict copies that had not arrived yet."""
+        return id_ is not None and (id_ in self.erased or self.is_erased(self.originals.get(id_)))
 
     def settle(self):
         for _ in range(8):
@@ -149,13 +158,8 @@ def test_three_homes_converge_with_nothing_lost_or_revived(machine, monkeypatch,
         for word in words:
             holders = [fields for fields in first.values() if word in str(fields)]
             if id_ not in world.erased:
-                assert len(holders) == 1 or word in world.replaced or was_a_forgotten_copy(world, id_), (id_, word)
+                assert len(holders) == 1 or word in world.replaced or (not holders and world.is_erased(id_)), word
             elif not any(fields.get("attributes", {}).get("conflict_of") for fields in holders):
                 assert holders == []
                 assert files_with(newcomer.home.root.parent, word) == []
     assert not {id_ for _, id_ in first} & world.erased
-
-
-def was_a_forgotten_copy(world, id_):
-    """An edit that lost a conflict lives in a copy with an id of its own, which the user may forget."""
-    return id_.startswith("note-") and any(len(erased) == len("note-") + 12 for erased in world.erased)

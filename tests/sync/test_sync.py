@@ -5,8 +5,12 @@ import pytest
 from remora import clock
 from remora.control import selection
 from remora.errors import RemoraError
+from remora.exchange import state
+from remora.exchange.applying import Intake
 from remora.journal import actions, messages, sessions, tombstones
 from remora.journal.actions import Action
+from remora.journal.changes import Origin
+from remora.journal.database import transaction
 from remora.journal.messages import Message
 from remora.notes import editing
 from remora.sync import folders, segments
@@ -90,6 +94,25 @@ def test_two_edits_of_one_note_keep_both_until_it_is_forgotten(machine, a, b):
     c.forget(doomed)
     in_turn(c, a, b)
     assert a.texts() == b.texts() == c.texts() == ["port one", "port two"]
+
+
+def test_homes_agree_on_a_note_though_each_saw_the_other_lose(machine, a, b):
+    note = a.remember("first")
+    in_turn(a, b, c := machine("c"))
+
+    def hand(source, target):
+        with transaction(target.db):
+            Intake(target.runtime).apply(state.note(source.db, note), Origin("elsewhere", 1))
+
+    for each, text, at in ((b, "earlier", 1), (a, "later", 2)):
+        editing.edit(each.runtime, note, text)
+        each.db.execute("UPDATE notes SET updated_at = ?", (at,))
+    hand(a, c)
+    editing.remove(c.runtime, note)
+    hand(b, a)
+    hand(c, b)
+    in_turn(a, b)
+    assert a.texts() == b.texts() == ["earlier", "later"]
 
 
 def test_one_id_used_for_two_messages_keeps_both(a, b):

@@ -124,7 +124,17 @@ class Intake:
         if self._is_late_copy(record.id, record.attributes.get("conflict_of")):
             return False
         arriving = replication.from_json(record.model_dump() | {"type": record.note_type})
-        return replication.apply(self.runtime, arriving, origin) != "ignored"
+        if replication.apply(self.runtime, arriving, origin) != "ignored":
+            return True
+        # With a deletion in play, two homes can each have seen the other's state lose. The later then wins.
+        local = notes.get(self.db, record.id)
+        if local is None or local.revision == arriving.revision or local.revision not in arriving.ancestors:
+            return False
+        loser, winner = sorted((local, arriving), key=lambda note: (not note.missing, note.updated_at, note.revision))
+        lineage = dict.fromkeys([*winner.ancestors, *loser.ancestors])
+        winner.ancestors = [revision for revision in lineage if revision != winner.revision]
+        replication.put(self.runtime, winner, origin)
+        return winner is arriving
 
     def _is_late_copy(self, id_: str, original: object) -> bool:
         """What the user forgot here covers the conflict copies that they could not yet have seen."""
