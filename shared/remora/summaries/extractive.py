@@ -14,7 +14,7 @@ TYPICAL_TOKENS = 24
 MAX_SENTENCES = 400
 FRAGMENT_CHARACTERS = 30
 
-SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!\d\.)\s+|(?<=\w\d\.)\s+(?=[A-Z])|(?<=[。！？；])")
+SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!^\d\.)(?<!^\d\d\.)\s+|(?<=[。！？；])")
 IDENTIFIER = re.compile(
     r"`[^`]{1,80}`|\b(?:\w{1,40}(?:[_./:]\w{1,40})+|[a-z]{1,30}[A-Z]\w*|[A-Z]{3,}|\d\w*)|--\w+", re.A
 )
@@ -54,7 +54,8 @@ class Sentence:
 
 def summarise(passages: Sequence[Passage], max_tokens: int) -> str:
     """A line for each passage that had something picked, in their order, within `max_tokens`."""
-    longest = min(SENTENCE_TOKENS, max_tokens - 2 * any(passage.role for passage in passages))
+    prefixes = [tokens.estimate(f"{passage.role}:") if passage.role else 0 for passage in passages]
+    longest = min(SENTENCE_TOKENS, max_tokens - max(prefixes, default=0))
     sentences = [found for number, passage in enumerate(passages) for found in _sentences(number, passage, longest)]
     waiting = sorted(range(len(sentences)), key=lambda index: -sentences[index].weight)[:MAX_SENTENCES]
     picked: dict[int, list[int]] = {}
@@ -62,7 +63,7 @@ def summarise(passages: Sequence[Passage], max_tokens: int) -> str:
 
     def cost(sentence: Sentence) -> int:
         opens_line = sentence.passage not in picked
-        return sentence.tokens + opens_line * (2 * bool(passages[sentence.passage].role) + bool(picked))
+        return sentence.tokens + opens_line * (prefixes[sentence.passage] + bool(picked))
 
     def worth(index: int) -> float:
         sentence = sentences[index]
