@@ -9,6 +9,7 @@ import pytest
 
 from remora import health
 from remora.backends import recall
+from remora.notes import editing
 from tests.support.sandbox import wait_until
 from tests.support.transcripts import ClaudeSession
 
@@ -93,6 +94,16 @@ def test_a_silent_server_costs_one_prompt_its_deadline(proxy, driver, sandbox, m
         assert driver.found(note, patient=False) == []
     proxy.state = "up"
     wait_until(lambda: time.sleep(0.1) or driver.found(note, patient=False) == [note], 60)
+
+
+def test_what_the_backend_has_not_heard_yet_is_not_recalled(proxy, driver):
+    erased, edited, superseded = (driver.remember(f"The staging cluster runs {tool}") for tool in ("k8s", "k3s", "ecs"))
+    driver.deliver()
+    wait_until(lambda: len(driver.found("staging cluster runs")) == 3)
+    driver.forget(erased.id)
+    editing.edit(driver.runtime, edited.id, "Something else")
+    editing.supersede(driver.runtime, superseded.id, edited.id)
+    assert driver.found("staging cluster runs") == []
 
 
 def test_a_local_only_project_sends_nothing(remote, proxy, driver, sandbox):

@@ -88,7 +88,7 @@ def candidates(runtime: Runtime, query: Query, within: Filter, count: int, *, pa
 
 
 def _is_wanted(runtime: Runtime, within: Filter, hit: Hit) -> bool:
-    """The backend may not have heard of an erasure or a withdrawal yet, and its scoping is not taken on trust.
+    """The backend may not have heard of an erasure or an edit yet, and its scoping is not taken on trust.
 
     Only a backend can apply the filters on a note's tags and scope.
     """
@@ -103,5 +103,8 @@ def _is_wanted(runtime: Runtime, within: Filter, hit: Hit) -> bool:
         return False
     if hit.created_at < (within.since or 0) or (within.until is not None and hit.created_at >= within.until):
         return False
-    message, note = messages.get(db, hit.id), notes.get(db, hit.id)
-    return not (tombstones.is_buried(db, hit.id) or (message and message.withdrawn) or (note and note.missing))
+    if note := notes.get(db, hit.id):
+        shared = note.project == within.project or projects.may_leave(db, runtime.settings.privacy, note.project)
+        return shared and notes.recallable(note) and note.content.strip() == hit.content.strip()
+    message = messages.get(db, hit.id)
+    return not (tombstones.is_buried(db, hit.id) or (message and message.withdrawn))

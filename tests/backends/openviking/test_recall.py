@@ -1,15 +1,17 @@
 """What comes back from the server: memories for prompts and starts, and its files."""
 
+import asyncio
 import io
 import json
 
 import pytest
+from mcp import Client, StdioServerParameters
 
 from remora.backends.openviking import bridge, files, memories, start
 from remora.errors import RemoraError
 from remora.repository import locate
 from tests.support.agents import ClaudeCode
-from tests.support.sandbox import wait_until
+from tests.support.sandbox import REMORA, wait_until
 from tests.support.scripted_model import ScriptedModel
 
 KEY = "ghp_" + "a1B2c3D4e5" * 4
@@ -96,6 +98,28 @@ def test_the_servers_files(server, proxy, driver, sandbox):
         files.forget(runtime, place, "viking://~/memories")
     files.forget(runtime, place, uri)
     assert (server.notes(), sandbox.holds("We deploy with Nomad")) == ([], [])
+
+
+def test_our_tools_remember_read_search_and_forget_on_the_server(server, proxy, sandbox):
+    async def use():
+        parameters = StdioServerParameters(command=REMORA, args=["mcp"], env=sandbox.env, cwd=sandbox.project)
+        async with Client(parameters) as client:
+
+            async def call(name, **arguments):
+                return (await client.call_tool(name, arguments)).content[0].text
+
+            await call("remember", text="We deploy with Nomad")
+            sandbox.flush()  # a loaded machine can take longer than `remember` waits
+            uri = (await call("remember", text="We deploy with Nomad")).split()[-1]
+            assert (uri.startswith("viking://~/peers/"), server.read(uri)) == (True, "We deploy with Nomad")
+            assert "We deploy with Nomad" in await call("read", uri=uri)
+            assert theirs in await call("search", query="staging clusters")
+            assert theirs in await call("list", uri="viking://~/memories")
+            await call("forget", uri=theirs)
+
+    server.write(theirs := "viking://~/memories/theirs.md", "Staging clusters need Helm")
+    asyncio.run(use())
+    assert server.files("**/theirs.md") == []
 
 
 def request(id_, method, **params):

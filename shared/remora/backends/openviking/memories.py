@@ -13,7 +13,7 @@ from remora.backends.base import Denied, Refused
 from remora.backends.openviking import names, start
 from remora.backends.openviking.client import NO_ALIAS, Client
 from remora.config.backend import BackendSettings
-from remora.journal import projects
+from remora.journal import notes, projects
 from remora.privacy.redaction import clean
 from remora.recall.candidates import Candidate, Filter, Found, Hit
 from remora.runtime import Runtime
@@ -84,6 +84,8 @@ def search(
             revision=start.revision(content.strip()),
             labels=("OpenViking", category),
         )
+        if ours := notes.get(runtime.db, hit.id):
+            hit.created_at, hit.revision, hit.labels = ours.updated_at, ours.revision, notes.labels(ours)
         if hit.content:
             candidates.append(Candidate(hit, similarity=2 * found["score"] - 1))
     return Found(candidates)
