@@ -33,7 +33,7 @@ def changes(program: Program | None) -> Iterator[Change]:
 
 
 def installed_hooks() -> dict[str, list[str]]:
-    return HOOKS.commands(_settings().read())
+    return HOOKS.commands(_settings().read_if_ours())
 
 
 def warnings() -> Iterator[str]:

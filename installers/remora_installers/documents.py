@@ -36,8 +36,15 @@ class Document:
     def read(self) -> Json:
         return self._parse(changes.read(self.path))
 
+    def read_if_ours(self) -> Json:
+        """Empty if the file cannot hold an entry of ours, so that it is no matter whether it is broken."""
+        content = changes.read(self.path)
+        return self._parse(content) if content and b"remora_" in content else {}
+
     def changes(self, remove: Callable[[Json, Json], None], add: Callable[[Json], None] | None) -> Iterator[Change]:
         """`remove(value, original)` takes our entries out. `add(value)` puts them in, or renews them in place."""
+        if not (add or self.read_if_ours()):
+            return
         before, saved = changes.read(self.path), changes.read(self.backup)
         value = self._parse(before)
         original = Document(self.backup, self.kind)._parse(saved)

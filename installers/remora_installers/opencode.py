@@ -25,7 +25,7 @@ def detected() -> bool:
 def changes(program: Program | None) -> Iterator[Change]:
     yield own_file(_plugin_path(), _plugin(program) if program else None)
     documents = [Document(_folder() / name, "jsonc") for name in ("opencode.jsonc", "opencode.json")]
-    holding = (each for each in documents if SERVER.is_in(each.read()))
+    holding = (each for each in documents if SERVER.is_in(each.read_if_ours()))
     chosen = next(holding, None) or next((each for each in documents if each.path.exists()), documents[-1])
     # Without `codemode: false`, 2.x hides the tools behind a JavaScript sandbox.
     entry = {"type": "local", "command": program.command("mcp"), "codemode": False} if program else None

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from remora_installers import slash
-from remora_installers.changes import Change, read
+from remora_installers.changes import Change
 from remora_installers.documents import Document, Json, peek, prune, section
 from remora_installers.entries import Hooks, Server
 from remora_installers.program import HOOK_TIMEOUT_SECONDS, Program, is_our_server
@@ -24,20 +24,17 @@ def detected() -> bool:
 def changes(program: Program | None) -> Iterator[Change]:
     # ZCode reads the fallback file only while its own has no server. Ours joins the one that is in use.
     fallback = Document(Path.home() / ".agents/mcp.json")
-    own_servers = _has_others(peek(_config().read(), *SERVER.keys))
-    if program and not own_servers and _has_others(peek(fallback.read(), *FALLBACK_SERVER.keys)):
+    if program and not _has_others(_config(), SERVER) and _has_others(fallback, FALLBACK_SERVER):
         yield from _config().changes(_remove, partial(_add, program, None))
         yield from FALLBACK_SERVER.changes(fallback, _server(program))
     else:
         yield from _config().changes(_remove, partial(_add, program, _server(program)) if program else None)
-        # Unparsed, as a broken file that is not in use is no concern of ours.
-        if is_our_server(read(fallback.path)):
-            yield from FALLBACK_SERVER.changes(fallback, None)
+        yield from FALLBACK_SERVER.changes(fallback, None)
     yield from slash.changes(Path.home() / ".zcode/commands", program, "mcp__remora__")
 
 
 def installed_hooks() -> dict[str, list[str]]:
-    return HOOKS.commands(_config().read())
+    return HOOKS.commands(_config().read_if_ours())
 
 
 def warnings() -> Iterator[str]:
@@ -49,7 +46,8 @@ def _config() -> Document:
     return Document(Path.home() / ".zcode/cli/config.json")
 
 
-def _has_others(servers: object) -> bool:
+def _has_others(document: Document, table: Server) -> bool:
+    servers = peek(document.read(), *table.keys)
     return isinstance(servers, dict) and not all(map(is_our_server, servers.values()))
 
 

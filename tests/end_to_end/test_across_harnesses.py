@@ -23,7 +23,7 @@ def test_what_claude_code_is_told_reaches_opencode_and_back(sandbox, model, vers
         opencode.once_offered(call("remora_search", query="billing Nomad")),
         answer,
     )
-    assert FACT in asked.requests[0].text
+    assert [request.text.count(FACT) for request in asked.requests[:2]] == [1, 1]
     assert asked.requests[0].text in asked.requests[-1].text, "earlier bytes change, which defeats the prompt cache"
     denial, *_, hits = asked.requests[-1].tool_results
     assert "Use the MCP tool remora_read" in denial

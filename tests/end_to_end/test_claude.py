@@ -40,6 +40,7 @@ def test_notes_are_given_at_the_start_and_again_after_a_compaction(sandbox, mode
     claude = ClaudeCode(sandbox, model).install()
     with sandbox.memory() as memory:
         memory.remember(PREFERENCE, type="preference")
+    sandbox.flush()
     first = claude.ask("Hello.")
     assert PREFERENCE in first.requests[0].text
     claude.ask("/compact", "<summary>The user said hello.</summary>", resume=first)

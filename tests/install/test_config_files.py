@@ -154,6 +154,15 @@ def test_what_is_not_ours_is_never_overwritten(sandbox, remora, name, content, c
     assert snapshot(sandbox) == before
 
 
+def test_a_broken_file_without_our_entries_does_not_stop_an_uninstall(sandbox, remora):
+    for name in (OPENCODE, ZCODE, FALLBACK):
+        put(sandbox, name, "{")
+    before = snapshot(sandbox)
+    remora("install", "--harness", "claude")
+    remora("uninstall")
+    assert snapshot(sandbox) == before
+
+
 def test_a_file_that_changes_meanwhile_undoes_the_rest(sandbox):
     first, second = put(sandbox, "first", "old"), put(sandbox, "second", "theirs")
     with pytest.raises(RemoraError, match="just changed"):
