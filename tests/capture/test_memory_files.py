@@ -1,3 +1,6 @@
+import json
+import re
+
 import pytest
 
 from remora import erasure
@@ -52,6 +55,14 @@ def test_notes_follow_their_sources(rig, theirs):
     erasure.forget(rig.runtime, [note.id])
     claude.write_text("Use nose again.")
     assert step(rig) == {}
+
+
+def test_claude_codes_memory_outlives_its_transcripts(rig):
+    user, project = rig.sandbox.user, str(rig.sandbox.project)
+    (user / ".claude.json").write_text(json.dumps({"projects": {project: {}}}))
+    (memory := user / ".claude/projects" / re.sub(r"[\W_]", "-", project) / "memory").mkdir(parents=True)
+    (memory / "MEMORY.md").write_text("Use pytest.")
+    assert list(step(rig, memory_files=True)) == ["Use pytest."]
 
 
 def test_the_shared_summary_follows_erasure_privacy_and_its_switch(rig, theirs):

@@ -3,6 +3,7 @@
 import click
 
 from remora.cli import output
+from remora.config.loading import user_settings
 from remora_installers.steps import Setup
 
 ORDER = 60
@@ -16,7 +17,7 @@ OPTIONS = [
 
 
 def run(setup: Setup, import_history: bool | None) -> None:
-    if import_history is False:
+    if import_history is False or not user_settings(setup.home).capture.enabled:
         return
     from remora.capture import importing
     from remora.cli import history

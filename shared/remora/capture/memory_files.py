@@ -31,7 +31,12 @@ def follow(runtime: Runtime, names: Sequence[str], problems: list[str], *, dry_r
     workspace.refresh(runtime)
     changed = 0
     for name in names:
-        for file in harnesses.get(name).memory_files(os.environ):
+        found: list[MemoryFile] = []
+        try:
+            found.extend(harnesses.get(name).memory_files(os.environ))
+        except OSError as error:
+            problems.append(explain(error))
+        for file in found:
             try:
                 changed += _copy(runtime, name, file, dry_run)
             except (RemoraError, OSError) as error:

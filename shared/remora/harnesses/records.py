@@ -1,15 +1,14 @@
 """Follow a JSON Lines file that may be truncated, replaced, or end in half a line."""
 
+import functools
 import json
 import os
 import re
 import stat
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
-
-import orjson
 
 from remora.errors import explain
 from remora.harnesses.base import Past
@@ -22,15 +21,23 @@ TIMESTAMP = re.compile(rb'"(?:timestamp|startedAt)": ?"([^"]{10,40})"')
 MALFORMED = (AttributeError, IndexError, KeyError, TypeError, ValueError)
 
 
+@functools.cache
+def _quick_loads() -> Callable[[bytes | str], Any]:
+    # On first use: a hook that only recalls cannot afford the import.
+    import orjson
+
+    return orjson.loads
+
+
 def parse(raw: bytes | str) -> dict[str, Any] | None:
     """One JSON object, or None if it is damaged."""
     try:
-        record = orjson.loads(raw)
-    except orjson.JSONDecodeError:
+        record = _quick_loads()(raw)
+    except ValueError:
         # JavaScript writes half a surrogate pair when it cuts an emoji, and orjson refuses that.
         try:
             text = raw if isinstance(raw, str) else raw.decode("utf-8-sig", "replace")
-            record = orjson.loads(json.dumps(json.loads(text), ensure_ascii=False).encode("utf-8", "replace"))
+            record = _quick_loads()(json.dumps(json.loads(text), ensure_ascii=False).encode("utf-8", "replace"))
         except (ValueError, RecursionError):
             return None
     return record if isinstance(record, dict) else None
