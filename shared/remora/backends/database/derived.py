@@ -1,0 +1,79 @@
+"""Deliver and restore what is made from messages: summaries, observations and other learned items."""
+
+import json
+from collections.abc import Sequence
+from sqlite3 import Connection
+
+from remora.backends import outbox
+from remora.backends.database import records
+from remora.backends.database.store import Derived, Store
+from remora.journal import projects, sessions
+from remora.journal.database import transaction
+from remora.journal.messages import Message
+from remora.runtime import Runtime
+from remora.summaries import building, dag
+
+AT_ONCE = 50
+
+
+def owe_resting_on(db: Connection, session: str, messages: Sequence[Message]) -> None:
+    """What was held back for want of these messages may go now."""
+    times = [message.created_at for message in messages]
+    db.execute(
+        "INSERT INTO derived_changed SELECT id FROM summaries WHERE session = ? AND last_at >= ? AND first_at <= ?",
+        (session, min(times), max(times)),
+    )
+
+
+def deliver(runtime: Runtime, name: str, store: Store) -> bool:
+    """Send one batch, and return whether there was one. An item goes only where all its sources have gone."""
+    db = runtime.db
+    query = "SELECT number, subject FROM owed_derived WHERE backend = ? LIMIT ?"
+    if not (owed := db.execute(query, (name, AT_ONCE)).fetchall()):
+        return False
+    items, gone = [], []
+    for _, id_ in owed:
+        if (item := _summary(db, id_)) is None:
+            gone += [id_] if _was_sent(db, name, id_) else []
+        elif projects.may_leave(db, runtime.settings.privacy, item.project) and all(
+            outbox.is_held(db, name, source) for source in item.sources
+        ):
+            items.append(item)
+    if items or gone:
+        store.put_derived(items, gone)
+    with transaction(db):
+        db.executemany("INSERT OR IGNORE INTO sent_derived VALUES (?, ?)", [(name, item.id) for item in items])
+        db.executemany("DELETE FROM sent_derived WHERE backend = ? AND subject = ?", [(name, id_) for id_ in gone])
+        db.executemany("DELETE FROM owed_derived WHERE number = ?", [(number,) for number, _ in owed])
+    return True
+
+
+def restore(runtime: Runtime, name: str, item: Derived) -> bool:
+    """Take in an item whose messages have been pulled. Returns whether it was new here."""
+    db, details = runtime.db, json.loads(item.details)
+    # The tree is built again for nothing; only a model's wording is worth bringing back.
+    if not (details["by_model"] and item.session and sessions.get(db, item.session)):
+        return False
+    if building.due(db, item.session):
+        building.update(db, item.session, runtime.settings.summaries)
+    nodes = dag.select(db, "session = ? AND source_hash = ? AND NOT by_model", item.session, details["source_hash"])
+    return bool(nodes) and dag.rewrite(db, nodes[0], item.content)
+
+
+def _was_sent(db: Connection, name: str, id_: str) -> bool:
+    query = "SELECT 1 FROM sent_derived WHERE backend = ? AND subject = ?"
+    return db.execute(query, (name, id_)).fetchone() is not None
+
+
+def _summary(db: Connection, id_: str) -> Derived | None:
+    node = dag.get(db, id_)
+    if node is None or node.text is None or (session := sessions.get(db, node.session)) is None:
+        return None
+    sources = db.execute(
+        "SELECT id FROM messages WHERE session = ?1 AND created_at BETWEEN ?2 AND ?4 AND NOT withdrawn"
+        " AND (created_at, number) > (?2, ?3) AND (created_at, number) <= (?4, ?5)",
+        (node.session, *node.after, *node.last),
+    )
+    details = json.dumps({"level": node.level, "source_hash": node.source_hash, "by_model": node.by_model})
+    content = records.storable(node.text)
+    return Derived(id_, "summary", session.project, session.id, content, [source for (source,) in sources], details)

@@ -1,0 +1,103 @@
+"""What the commands ask of a database. Only the worker may open embedded files, so it runs them all."""
+
+import dataclasses
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+from urllib.parse import unquote
+
+from remora.backends import registry
+from remora.errors import RemoraError
+from remora.home import Home
+from remora.journal import projects
+from remora.journal.database import transaction
+from remora.repository import locate
+from remora.runtime import Runtime
+from remora.worker.client import WorkerClient
+from remora.worker.operations import operation
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from remora.backends.database.replica import Replica
+
+
+def call(function: "Callable[..., Any]", **arguments: object) -> Any:
+    home = Home.find()
+    worker = WorkerClient(home)
+    with Runtime(home) as runtime:
+        try:
+            return worker.call(runtime, function, **arguments)
+        finally:
+            worker.wake()
+            worker.release()
+
+
+@operation
+def initialise(runtime: Runtime, reset_vectors: bool) -> dict[str, Any]:
+    with _opened(runtime) as replica:
+        if reset_vectors:
+            replica.store.drop_space()
+        return {"server": replica.check(runtime), "teams": registry.kind(runtime.settings.backend) is registry.POSTGRES}
+
+
+@operation
+def set_shared(runtime: Runtime, folder: str, shared: bool) -> dict[str, Any]:
+    from remora.backends.database import records
+
+    db, place = runtime.db, locate(folder)
+    with _opened(runtime) as replica:
+        with transaction(db):
+            project = records.of_project(db, projects.register(db, place, runtime.policy(place).project_mode))
+        if shared:
+            if not projects.may_leave(db, runtime.settings.privacy, project.id):
+                raise RemoraError(f"{project.name} is local-only or off; `remora status` names the rule to change")
+            replica.store.put_project(project)
+        same = [
+            each for each in replica.store.projects() if each.owner is None and set(each.aliases) & set(project.aliases)
+        ]
+        replica.store.set_shared([each.id for each in same], shared)
+    return {"project": project.name, "shared": shared, "documents": sum(each.documents for each in same)}
+
+
+@operation
+def list_projects(runtime: Runtime) -> list[dict[str, Any]]:
+    with _opened(runtime) as replica:
+        return [dataclasses.asdict(project) for project in replica.store.projects()]
+
+
+@operation
+def pull(runtime: Runtime) -> dict[str, Any]:
+    from remora.backends.database.pulling import Pull
+
+    with _opened(runtime) as replica:
+        work = Pull(runtime, replica)
+        work.run()
+    return {**work.counts, "refused": work.refused}
+
+
+@operation
+def read(runtime: Runtime, address: str) -> str:
+    """The text behind the address of a hit that only the database holds."""
+    from remora.backends.database.searching import OWN, TEAM
+    from remora.journal import tombstones
+
+    owner, id_ = None, unquote(address.removeprefix(OWN))
+    if address.startswith(TEAM):
+        owner, _, id_ = map(unquote, address.removeprefix(TEAM).partition("/"))
+    with _opened(runtime) as replica:
+        found = replica.store.get([id_], owner=owner)
+    if not found or (owner is None and tombstones.is_buried(runtime.db, id_)):
+        raise RemoraError(f"there is nothing at {address}: it was erased, or its project is no longer shared")
+    return found[0].content
+
+
+@contextmanager
+def _opened(runtime: Runtime) -> Iterator["Replica"]:
+    from remora.backends.database.replica import Replica
+
+    with registry.opened(runtime) as backend:
+        if not isinstance(backend, Replica):
+            raise RemoraError("this needs a PostgreSQL or SurrealDB backend; set backend.url to one")
+        backend.check(runtime)
+        yield backend

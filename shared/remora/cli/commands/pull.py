@@ -1,0 +1,21 @@
+import click
+
+from remora.cli import output
+from remora.errors import RemoraError
+
+
+@click.command("pull", epilog="Example: remora pull")
+@output.json_option
+def command(as_json: bool) -> None:
+    """Copy your own messages and notes from PostgreSQL or SurrealDB to this machine."""
+    from remora.backends.database import operations
+
+    result = operations.call(operations.pull)
+    if as_json:
+        output.as_json(result)
+    else:
+        output.say("New here: {messages} messages, {notes} notes, {derived} items that a model wrote.".format(**result))
+        if result["conflicts"]:
+            output.say(f"{result['conflicts']} notes were edited on both sides; both versions are kept.")
+    if refused := result["refused"]:
+        raise RemoraError(f"{len(refused)} notes were left out; the first: {refused[0]}")
