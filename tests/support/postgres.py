@@ -34,7 +34,16 @@ class Cluster:
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.address = probe.getsockname()
         (self.root / "password").write_text(PASSWORD)
-        options = ["-U", "postgres", "--pwfile=password", "--auth=scram-sha-256", "-E", "UTF8", "--no-locale", "--no-sync"]
+        options = [
+            "-U",
+            "postgres",
+            "--pwfile=password",
+            "--auth=scram-sha-256",
+            "-E",
+            "UTF8",
+            "--no-locale",
+            "--no-sync",
+        ]
         command = [self.programs / "initdb", "-D", "data", *options]
         subprocess.run(command, cwd=self.root, env={}, check=True, capture_output=True, **self.user)
         self.start()

@@ -39,15 +39,15 @@ class Pull:
                 if project.id != PERSONAL:
                     projects.adopt(db, project.id, project.name, _adoptable(db, project))
         wanted = [project.id for project in own if self._takes(project.id)]
-        for project in wanted:
-            for conversation in self.store.sessions(project):
-                self._session(project, conversation)
-            for documents in self._fetch(self.store.ids(project, None)):
+        for id_ in wanted:
+            for conversation in self.store.sessions(id_):
+                self._session(id_, conversation)
+            for documents in self._fetch(self.store.ids(id_, None)):
                 for document in documents:
                     self._note(document)
-        for project in wanted:
+        for id_ in wanted:
             after = ""
-            while items := self.store.derived(project, after, derived.AT_ONCE):
+            while items := self.store.derived(id_, after, derived.AT_ONCE):
                 self.counts["derived"] += sum(derived.restore(self.runtime, self.name, item) for item in items)
                 after = items[-1].id
 

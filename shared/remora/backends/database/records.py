@@ -1,11 +1,13 @@
 """Turn what the journal holds into a database's records, and back."""
 
+import dataclasses
+import hashlib
 import json
 from sqlite3 import Connection
 from typing import Any
 
 from remora.backends.database.store import PERSONAL, Conversation, Document, Project
-from remora.journal import actions, changes, notes, projects
+from remora.journal import actions, changes, messages, notes, projects, sessions
 from remora.journal.actions import Action
 from remora.journal.messages import Message
 from remora.journal.notes import Note
@@ -25,7 +27,7 @@ def aliases(db: Connection, project: str) -> list[str]:
     """The names under which other machines may know a project."""
     known = [f"id:{project}", *projects.aliases(db, project)]
     # A machine that has stored nothing of a repository knows only the id that its remote gives it.
-    known += [f"id:{projects.first_id(alias)}" for alias in known if alias.startswith("remote:")]
+    known += [f"id:{_first_id(alias)}" for alias in known if alias.startswith("remote:")]
     return portable(known)
 
 
@@ -62,12 +64,13 @@ def of_message(db: Connection, session: Session, message: Message) -> Document:
 def of_note(db: Connection, note: Note) -> Document:
     details = replication.to_json(note)
     del details["content"]
+    details["linked"] = {id_: kind for id_ in (*note.links, *note.supersedes) if (kind := _kind_of(db, id_))}
     document = _document(db, note.id, "note", note.type, note.content, note.updated_at, details)
     document.revision, document.verified, document.importance = note.revision, note.verified, note.importance
     document.tags = [storable(tag) for tag in note.tags]
     document.supersedes = [] if note.pending else [id_ for id_ in note.supersedes if id_ != note.id]
     # Whether it is superseded changes with another note, so the database works that out.
-    document.recallable = notes.recallable(Note(**vars(note) | {"superseded_by": None}))
+    document.recallable = notes.recallable(dataclasses.replace(note, superseded_by=None))
     return document
 
 
@@ -90,9 +93,19 @@ def to_note(document: Document) -> Note:
     return replication.from_json({"content": document.content, **json.loads(document.details)})
 
 
+def _kind_of(db: Connection, id_: str) -> str | None:
+    if note := notes.get(db, id_):
+        return "fact" if note.type == "fact" else "note"
+    return "message" if messages.get(db, id_) else "session" if sessions.get(db, id_) else None
+
+
 def _document(db: Connection, id_: str, kind: str, role: str, text: str, at: int, details: dict[str, Any]) -> Document:
     if (content := storable(text)) != text:
         details["content"] = text
     found = terms(text)
     distinct = " ".join(dict.fromkeys(found))
     return Document(id_, kind, role, content, at, changes.machine(db), json.dumps(details), distinct, len(found))
+
+
+def _first_id(alias: str) -> str:
+    return "p" + hashlib.sha256(alias.encode("utf-8", "replace")).hexdigest()[:16]

@@ -23,12 +23,15 @@ MAX_PERIODS = 2
 PLAIN_FIELDS = ("kind", "content", "created_at", "role", "session", "harness", "author", "revision", "importance")
 
 
-def search(runtime: Runtime, name: str, store: Store, query: Query, within: Filter, count: int, seconds: float) -> Found:
+def search(
+    runtime: Runtime, name: str, store: Store, query: Query, within: Filter, count: int, seconds: float
+) -> Found:
     db, deadline = runtime.db, time.monotonic() + seconds
     aliases = None if within.all_projects else records.aliases(db, within.project)
-    asked = Search(aliases, query.terms, query.vector, query.embedder, within, count)
+    vector = None if query.vector is None else query.vector.tolist()
+    asked = Search(aliases, query.terms, vector, query.embedder, within, count)
     rows, statistics = store.search(asked, seconds)
-    for period in getattr(query, "periods", [])[:MAX_PERIODS]:
+    for period in query.periods[:MAX_PERIODS]:
         since, until = max(period.since, within.since or period.since), min(period.until, within.until or period.until)
         during = asked._replace(within=dataclasses.replace(within, since=since, until=until))
         rows = [*rows, *store.search(during, max(deadline - time.monotonic(), 0.01)).rows]
@@ -57,12 +60,13 @@ def _candidate(db: Connection, name: str, row: Mapping[str, Any], project: str |
     hit.verified, hit.scripted, hit.subfolder = row["verified"], row["scripted"], row["subfolder"]
     if hit.kind == "note":
         standing = "verified" if hit.verified else "unverified" if hit.role == "fact" else None
-        hit.labels = (hit.role, standing) if standing else (hit.role,)
+        hit.labels = tuple(filter(None, (hit.role, standing, row["superseded"] and "superseded")))
+        hit.recallable = row["recallable"] and not row["superseded"]
     if owner is not None:
         _attribute(hit, owner)
         previous = previous and f"{owner}/{previous}"
     elif hit.kind == "note" and (note := notes.get(db, id_)):
-        hit.uri = addresses.of_note(note.path)
+        hit.uri, hit.recallable = addresses.of_note(note.path), hit.recallable and notes.recallable(note)
     elif outbox.is_held(db, name, id_):
         hit.uri = addresses.of_message(id_)
     return Candidate(hit, row["similarity"], previous)

@@ -100,7 +100,8 @@ class Search(NamedTuple):
 
 
 class Results(NamedTuple):
-    # A document's fields for ranking, with `owner` (None for the user), `project`, `similarity` and `previous`.
+    # A document's fields for ranking, with `owner` (None for the user), `project`, `similarity`, `previous`
+    # and `superseded`.
     rows: Sequence[Mapping[str, Any]]
     statistics: Statistics
 

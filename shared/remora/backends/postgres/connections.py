@@ -93,7 +93,9 @@ class Connections:
                 **{key: value for key, value in given.items() if value},
             )
         except (psycopg.ProgrammingError, UnicodeError):
-            raise Denied("backend.url is not a PostgreSQL address; write postgresql://USER@HOST:PORT/DATABASE") from None
+            raise Denied(
+                "backend.url is not a PostgreSQL address; write postgresql://USER@HOST:PORT/DATABASE"
+            ) from None
         except psycopg.Error as error:
             for sign, advice in REFUSALS.items():
                 if sign in str(error):

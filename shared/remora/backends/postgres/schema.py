@@ -78,5 +78,7 @@ def _extension_schema(connection: Connection) -> str:
         " WHERE extname = 'vector'"
     )
     if tuple(map(int, row["extversion"].split(".")[:2])) < OLDEST_PGVECTOR:
-        raise Denied(f"remora needs pgvector 0.8, not {row['extversion']}; install it, then ALTER EXTENSION vector UPDATE")
+        raise Denied(
+            f"remora needs pgvector 0.8, not {row['extversion']}; install it, then ALTER EXTENSION vector UPDATE"
+        )
     return str(row["nspname"])

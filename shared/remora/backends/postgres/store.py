@@ -131,7 +131,9 @@ class PostgresStore:
                 )
                 values["ids"] = list(dict.fromkeys([*ids, *(row["id"] for row in rest)]))
             query = f"DELETE FROM remora.documents WHERE {MINE} AND id = ANY (%(ids)s) RETURNING session"
-            values["sessions"] = list({session, *(row["session"] for row in connection.execute(query, values))} - {None})
+            values["sessions"] = list(
+                {session, *(row["session"] for row in connection.execute(query, values))} - {None}
+            )
             for statement in (
                 "INSERT INTO remora.erasures (id, session, at) SELECT unnest(%(ids)s::text[]), %(session)s, %(now)s"
                 " ON CONFLICT DO NOTHING",
@@ -218,7 +220,7 @@ class PostgresStore:
                 ),
             )
         found = row["search"]
-        return Results(found["rows"], Statistics(found["documents"], found["frequencies"]))
+        return Results(found["rows"], Statistics(found["documents"], found["frequencies"], found["terms"]))
 
     def close(self) -> None:
         self.connections.close()

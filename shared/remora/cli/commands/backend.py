@@ -66,5 +66,8 @@ def projects(as_json: bool) -> None:
         return
     output.table(
         ("Project", "Owner", "Shared", "Messages and notes"),
-        ((each["name"], each["owner"] or "you", "yes" if each["shared"] else "no", each["documents"]) for each in found),
+        (
+            (each["name"], each["owner"] or "you", "yes" if each["shared"] else "no", each["documents"])
+            for each in found
+        ),
     )

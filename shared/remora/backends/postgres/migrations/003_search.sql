@@ -97,28 +97,28 @@ BEGIN
                     AND (o.created_at, o.position, o.number) > (s.created_at, s.position, s.number)
                 ORDER BY o.created_at, o.position, o.number LIMIT 1
             ) AS after FROM seeds AS s
-        ), found AS (
+        ), hits AS (
             SELECT d.id, nullif(d.owner, me) AS owner, kind, role, left(content, 100000) AS content, created_at, session,
-                harness, author, revision, importance, verified, scripted, subfolder,
+                harness, author, revision, importance, verified, scripted, subfolder, recallable,
                 (SELECT p.id FROM projects AS p WHERE p.number = d.project) AS project,
                 (SELECT -min(embedding <#> query) FROM vectors WHERE document = d.number) AS similarity,
                 (
                     SELECT o.id FROM documents AS o WHERE o.project = d.project AND o.session = d.session
                         AND (o.created_at, o.position, o.number) < (d.created_at, d.position, d.number)
                     ORDER BY o.created_at DESC, o.position DESC, o.number DESC LIMIT 1
-                ) AS previous
-            FROM documents AS d
-            WHERE d.number = ANY (ARRAY(SELECT unnest(ARRAY[number, before, after]) FROM links))
-                AND d.project + 0 = ANY (visible) AND recallable
-                AND (chosen IS NULL OR d.number IN (SELECT unnest(chosen)))
-                AND (kind = 'message' OR NOT EXISTS (
+                ) AS previous,
+                kind = 'note' AND EXISTS (
                     SELECT FROM documents AS newer WHERE newer.project = ANY (visible) AND newer.supersedes != '{}'
                         AND newer.owner || '' = d.owner AND d.id = ANY (newer.supersedes)
-                ))
+                ) AS superseded
+            FROM documents AS d
+            WHERE d.number = ANY (ARRAY(SELECT unnest(ARRAY[number, before, after]) FROM links))
+                AND d.project + 0 = ANY (visible)
+                AND (chosen IS NULL OR d.number IN (SELECT unnest(chosen)))
         )
         SELECT json_build_object(
-            'rows', coalesce(json_agg(found), '[]'), 'documents', total, 'terms', total_terms,
+            'rows', coalesce(json_agg(hits), '[]'), 'documents', total, 'terms', total_terms,
             'frequencies', coalesce(frequencies, '{}')
-        ) FROM found
+        ) FROM hits
     );
 END $$;

@@ -1,0 +1,57 @@
+-- Times are milliseconds since 1970. `key` is remora's own id for a record.
+DEFINE TABLE settings SCHEMALESS;
+CREATE settings:current SET instance = <string> rand::uuid(), erasures = 0;
+
+DEFINE TABLE project SCHEMALESS;
+-- `turns` lists its messages in order, as [created_at, position, key].
+DEFINE TABLE session SCHEMALESS;
+DEFINE TABLE model SCHEMALESS;
+DEFINE TABLE message SCHEMALESS;
+DEFINE TABLE note SCHEMALESS;
+DEFINE TABLE fact SCHEMALESS;
+-- Summaries, observations and other learned items.
+DEFINE TABLE derived SCHEMALESS;
+DEFINE TABLE erasure SCHEMALESS;
+-- One for each window of a document, under the HNSW index that the first vectors bring.
+DEFINE TABLE vector SCHEMALESS;
+-- All of a document's vectors in a byte a dimension, which is far quicker to read.
+DEFINE TABLE windows SCHEMALESS;
+
+DEFINE TABLE in_project TYPE RELATION FROM session | note | fact TO project;
+DEFINE TABLE in_session TYPE RELATION FROM message TO session;
+DEFINE TABLE by_model TYPE RELATION FROM message | session TO model;
+DEFINE TABLE about TYPE RELATION FROM note | fact TO message | session | note | fact;
+DEFINE TABLE supersedes TYPE RELATION FROM note | fact TO note | fact;
+
+DEFINE INDEX session_by_key ON session FIELDS key;
+DEFINE INDEX erasure_in_order ON erasure FIELDS number;
+DEFINE INDEX erasure_by_session ON erasure FIELDS session;
+
+-- The client makes the terms, as it does for its journal, and puts their project before each.
+DEFINE ANALYZER spaced TOKENIZERS blank;
+DEFINE INDEX by_term ON message FIELDS words FULLTEXT ANALYZER spaced BM25;
+DEFINE INDEX by_term ON note FIELDS words FULLTEXT ANALYZER spaced BM25;
+DEFINE INDEX by_term ON fact FIELDS words FULLTEXT ANALYZER spaced BM25;
+
+DEFINE FUNCTION fn::drop_vectors($document: record) {
+    LET $windows = (SELECT VALUE windows FROM ONLY $document);
+    FOR $vector IN $windows.vectors ?? [] { DELETE $vector };
+    IF $windows { DELETE $windows };
+};
+
+-- Take a document out of its session's order and its project's totals.
+DEFINE FUNCTION fn::unlist($document: record) {
+    LET $old = (SELECT project, conversation, length, created_at, position, key FROM ONLY $document);
+    IF $old {
+        UPDATE $old.project SET documents -= 1, terms -= $old.length;
+        IF $old.conversation {
+            UPDATE $old.conversation SET turns = array::complement(turns, [[$old.created_at, $old.position, $old.key]]);
+        };
+    };
+};
+
+DEFINE FUNCTION fn::remove($document: record) {
+    fn::unlist($document);
+    fn::drop_vectors($document);
+    DELETE $document;
+};

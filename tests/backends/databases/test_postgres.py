@@ -1,0 +1,132 @@
+"""Setting up, failing and crashing."""
+
+import contextlib
+import random
+import socket
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from remora.backends.base import Denied
+from remora.backends.database.store import Document, Project, Search
+from remora.config.backend import BackendSettings
+from remora.recall.candidates import Filter
+from tests.backends.members.postgres import Postgres, cluster
+from tests.support.sandbox import tool, wait_until
+
+pytest.importorskip("psycopg")
+
+from remora.backends.postgres.store import PostgresStore
+from tests.support.postgres import PASSWORD, Cluster
+
+
+def store_for(url):
+    return contextlib.closing(PostgresStore(BackendSettings(url, password=PASSWORD)))
+
+
+def test_clients_that_meet_on_an_empty_database_migrate_it_once():
+    url = cluster().url(cluster().create_database(), "keeper")
+
+    def instance(_):
+        with store_for(url) as store:
+            return store.open().instance
+
+    with ThreadPoolExecutor(6) as pool:
+        assert len(set(pool.map(instance, range(6)))) == 1
+
+
+def test_a_newer_schema_is_left_alone(postgres):
+    postgres.column("INSERT INTO remora.migrations VALUES ('999_later') RETURNING 1", role="keeper")
+    with store_for(postgres.settings()["url"]) as store, pytest.raises(Denied, match="upgrade remora"):
+        store.open()
+
+
+def test_each_failure_is_one_line_with_its_fix_and_no_password(postgres, machine, caplog):
+    server, secret = postgres.cluster, "s3@cr%t/w:rd#"
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        cases = {
+            server.url(postgres.database, f"alice:{secret}"): "refused the password; correct",
+            server.url(postgres.database, "alice") + "?password=s3cr3t": "refused the password; correct",
+            server.url(postgres.database, "alice"): "wants a password; set backend.password",
+            server.url(postgres.database, f"alice:{secret}", unheard.getsockname()): "cannot be reached",
+            server.url(postgres.database, f"alice:{secret}") + "?colour=red": "not a PostgreSQL address; write",
+            server.url("absent", f"alice:{PASSWORD}"): "no such database or role; create it",
+            server.url(postgres.database, f"eve:{PASSWORD}"): 'GRANT USAGE ON SCHEMA remora TO "eve"',
+            server.url(server.create_database(extension=False), f"keeper:{PASSWORD}"): "CREATE EXTENSION vector",
+            server.url(server.create_database(), f"bob:{PASSWORD}"): "owner run `remora backend init`",
+        }
+        user, said = machine("user", {"url": ""}), []
+        for url, fix in cases.items():
+            user.choose(url=url)
+            said.append(user.job.step(True).failure)
+            assert fix in said[-1]
+    assert "\n" not in "".join(said)
+    for part in ("s3", "w:rd", PASSWORD):
+        assert part not in "".join(said) + caplog.text
+    assert user.sandbox.holds(PASSWORD) == [user.sandbox.home.config]
+
+
+def test_a_server_without_pgvector(tmp_path):
+    server = cluster()
+    name = server.create_database(extension=False)
+    with server.connect() as admin:
+        admin.execute(f"ALTER DATABASE {name} SET extension_control_path = '/nowhere'")
+    with store_for(server.url(name, "postgres")) as store, pytest.raises(Denied, match="lacks the extension pgvector"):
+        store.open()
+
+
+@pytest.mark.parametrize(
+    ("url", "driver_name", "extra"),
+    [("postgresql://db/x", "psycopg", "postgres"), ("mem://", "surrealdb", "surrealdb")],
+)
+def test_a_missing_extra(driver, monkeypatch, url, driver_name, extra):
+    for name in list(sys.modules):
+        if name.startswith(("remora.backends.postgres", "remora.backends.surreal")):
+            monkeypatch.delitem(sys.modules, name)
+    monkeypatch.setitem(sys.modules, driver_name, None)
+    driver.choose(url=url)
+    assert f"remora[{extra}]" in driver.flush()
+
+
+def test_a_large_project_is_searched_through_hnsw(postgres):
+    seeded = random.Random(0)
+    points = {f"m{number}": [[seeded.gauss(0, 0.125) for _ in range(64)]] for number in range(600)}
+    with store_for(postgres.settings()["url"]) as store:
+        space = store.claim_space("made-up", 64)
+        for project, ids in (("a", list(points)[::2]), ("b", list(points)[1::2])):
+            documents = [Document(id_, "note", "fact", id_, 0, "", "{}", "", 0) for id_ in ids]
+            store.put(Project(project, project, [f"id:{project}"]), None, documents)
+        store.put_vectors(space, points)
+        asked = Search(["id:a"], [], points["m10"][0], "made-up", Filter("a"), 5)
+        exact = {row["id"] for row in store.search(asked, 30).rows}
+        postgres.column("UPDATE remora.projects SET documents = 100000 RETURNING 1")
+        assert {row["id"] for row in store.search(asked, 30).rows} == exact >= {"m10"}
+    scans = "SELECT idx_scan FROM pg_stat_user_indexes WHERE indexrelname = 'vectors_by_meaning'"
+    wait_until(lambda: postgres.column(scans) == [1])
+
+
+def test_the_server_is_killed_mid_batch_with_twenty_clients_writing(machine):
+    with contextlib.closing(Cluster(tool("postgres/bin"))) as server:
+        team = Postgres(server)
+        clients = {f"s{n}": machine(f"m{n}", team.settings(role=("alice", "bob")[n % 2]), None) for n in range(20)}
+        said = {session: [f"{session} turn {number}" for number in range(230)] for session in clients}
+        for session, client in clients.items():
+            client.say(session, *said[session][:10])
+            client.deliver()
+            client.say(session, *said[session][10:])
+        with server.connect(team.database) as admin, ThreadPoolExecutor(20) as pool:
+            # A batch writes its session last, so it waits here with its messages written and not committed.
+            admin.execute("BEGIN; LOCK remora.sessions")
+            sending = [pool.submit(client.work) for client in clients.values()]
+            waiting = "SELECT count(*) FROM pg_locks WHERE NOT granted"
+            wait_until(lambda: admin.execute(waiting).fetchone() == (20,), 50)
+            server.kill()
+            admin.close()
+            assert all("waiting" in each.result().failure for each in sending)
+            server.start()
+            assert list(pool.map(lambda client: client.flush(), clients.values())) == [""] * 20
+        query = "SELECT content FROM remora.documents WHERE session = %s ORDER BY created_at, position"
+        assert {session: team.column(query, session, role="keeper") for session in clients} == said
+        assert team.column("SELECT sum(documents) FROM remora.projects", role="keeper") == [20 * 230]

@@ -1,0 +1,87 @@
+"""What only SurrealDB has: a graph, embedded files, and two ways to reach a server."""
+
+import socket
+
+import pytest
+
+from remora import clock
+from remora.backends import registry
+from remora.journal.messages import Message
+from tests.backends import members
+from tests.backends.members.surreal import Surreal
+
+searching = pytest.importorskip("remora.backends.surreal.searching")
+
+
+@pytest.fixture
+def server(request):
+    yield from members.module("surreal_remote").join(None, request)
+
+
+def test_links_are_edges_and_go_with_their_records(machine):
+    user = machine("user", {"url": "mem://"})
+    (asked,) = user.say("s", "How do we deploy?")
+    user.store("s", Message("reply", "assistant", "With Nomad", clock.now(), model="small-model"))
+    older = user.remember("We deploy by hand", type="preference")
+    user.remember("We deploy with Nomad", type="fact", links=[asked], supersedes=[older.id])
+    user.deliver()
+    query = Surreal(user).query
+    assert query("SELECT VALUE ->in_session->session->in_project->project.name FROM message:reply") == [["shop"]]
+    assert query("SELECT VALUE <-by_model<-message.content FROM model:`small-model`") == [["With Nomad"]]
+    assert query("SELECT VALUE ->about->message.content FROM fact") == [["How do we deploy?"]]
+    assert query("SELECT VALUE ->supersedes->note.content FROM fact") == [["We deploy by hand"]]
+    user.forget("s")
+    user.deliver()
+    assert query("SELECT * FROM session, in_session, about, by_model") == []
+
+
+def test_a_database_that_is_made_anew_is_filled_again(machine):
+    user = machine("user", {"url": "mem://"})
+    user.say("s", "one", "two")
+    user.deliver()
+    registry.release(user.runtime)
+    user.deliver()
+    assert Surreal(user).messages("s") == ["one", "two"]
+
+
+def test_one_process_has_the_files_and_they_outlast_it(machine, tmp_path):
+    first, second = (machine(name, {"url": f"surrealkv://{tmp_path}/my files"}) for name in ("first", "second"))
+    first.say("s", "We deploy with Nomad")
+    first.sandbox.flush()
+    assert "open in another process" in second.job.step(True).failure
+    assert first.sandbox.json("backend", "projects")[0]["documents"] == 1
+    assert "one user" in first.sandbox.run("backend", "share", check=False).stderr
+    first.sandbox.run("stop")
+    assert second.pull()["messages"] == 1
+
+
+def test_a_large_project_is_searched_through_hnsw(server, machine, monkeypatch):
+    monkeypatch.setattr(searching, "MOST_COMPARED", 0)
+    desktop, laptop = (machine(name, server.settings(scheme="ws")) for name in ("desktop", "laptop"))
+    for each in (desktop, laptop):
+        each.use_model()
+    desktop.say("a", "The puppy chewed my sneakers")
+    desktop.say("b", "A hound ate my boots", project=desktop.sandbox.repository("other"))
+    desktop.embed()
+    desktop.deliver()
+    assert laptop.texts("dog destroyed shoes") == ["The puppy chewed my sneakers"]
+
+
+@pytest.mark.parametrize("scheme", ["ws", "surreal+http"])
+def test_passwords_and_unreachable_hosts(server, machine, tmp_path, caplog, scheme):
+    right, file = server.settings(scheme=scheme), tmp_path / "password"
+    file.write_text(right["password"] + "\n")
+    user = machine("user", right | {"password": f"file://{file}"})
+    user.say("s", "one")
+    user.deliver()
+    assert server.messages("s") == ["one"]
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        for (host, port), fix in (
+            (server.address, "refused the password"),
+            (unheard.getsockname(), "cannot be reached"),
+        ):
+            user.choose(url=f"{scheme}://alice:s3@cret@{host}:{port}", password="")
+            failure = user.job.step(True).failure
+            assert fix in failure
+            assert "cret" not in failure + caplog.text

@@ -1,0 +1,33 @@
+"""SurrealDB, embedded. One process may have its files, so they are read through the driver's own connection."""
+
+import pytest
+
+from remora.backends import registry
+from tests.backends.members import Member
+
+
+class Surreal(Member):
+    def __init__(self, driver):
+        self.driver = driver
+
+    def settings(self, address=None):
+        return {"url": "surrealkv://"}
+
+    def query(self, statement, **values):
+        with registry.opened(self.driver.runtime) as backend:
+            return backend.store.link.ask(statement, **values)[0]
+
+    def messages(self, session):
+        query = "SELECT * FROM message WHERE $name IN ->in_session->session.key ORDER BY created_at, position"
+        return [row["content"] for row in self.query(query, name=session)]
+
+    def notes(self):
+        return self.query("SELECT VALUE content FROM note, fact")
+
+    def derived(self):
+        return self.query("SELECT VALUE content FROM derived")
+
+
+def join(sandbox, request):
+    pytest.importorskip("surrealdb")
+    yield Surreal(request.getfixturevalue("driver"))
