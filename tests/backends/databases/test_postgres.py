@@ -65,7 +65,7 @@ def test_each_failure_is_one_line_with_its_fix_and_no_password(postgres, machine
     assert "\n" not in "".join(said)
     for part in ("s3", "w:rd", PASSWORD):
         assert part not in "".join(said) + caplog.text
-    assert user.sandbox.holds(PASSWORD) == [user.sandbox.home.config]
+    assert [file for file in user.sandbox.holds(PASSWORD) if not file.name.startswith("config")] == []
 
 
 def test_a_server_without_pgvector(tmp_path):

@@ -5,8 +5,10 @@ import socket
 import pytest
 
 from remora import clock
-from remora.backends import registry
+from remora.backends import recall, registry
 from remora.journal.messages import Message
+from remora.recall.candidates import Filter
+from remora.recall.query import Query
 from tests.backends import members
 from tests.backends.members.surreal import Surreal
 
@@ -41,7 +43,7 @@ def test_a_database_that_is_made_anew_is_filled_again(machine):
     user.deliver()
     registry.release(user.runtime)
     user.deliver()
-    assert Surreal(user).messages("s") == ["one", "two"]
+    assert sorted(Surreal(user).query("SELECT VALUE content FROM message")) == ["one", "two"]
 
 
 def test_one_process_has_the_files_and_they_outlast_it(machine, tmp_path):
@@ -53,6 +55,24 @@ def test_one_process_has_the_files_and_they_outlast_it(machine, tmp_path):
     assert "one user" in first.sandbox.run("backend", "share", check=False).stderr
     first.sandbox.run("stop")
     assert second.pull()["messages"] == 1
+
+
+def test_the_indexes_are_whole_when_the_files_are_opened_again(machine, tmp_path, monkeypatch):
+    monkeypatch.setattr(searching, "MOST_COMPARED", 0)
+    first, second = (machine(name, {"url": f"surrealkv://{tmp_path}/files"}) for name in ("first", "second"))
+    for each in (first, second):
+        each.use_model()
+    ids = first.say("s", "The puppy chewed my sneakers", *(f"Nomad node {number}" for number in range(12)))
+    first.embed()
+    first.deliver()
+    first.store("s", Message(ids[1], "assistant", "Nomad node 0, grown", clock.now(), may_grow=True))
+    first.forget(ids[2])
+    first.deliver()
+    registry.release(first.runtime)
+    query = Query("nomad", ["nomad"])
+    statistics = recall.candidates(second.runtime, query, Filter(second.project()), 20, patient=True).statistics
+    assert (statistics.documents, statistics.frequencies) == (12, {"nomad": 11})
+    assert second.texts("dog destroyed shoes")[0] == "The puppy chewed my sneakers"
 
 
 def test_a_large_project_is_searched_through_hnsw(server, machine, monkeypatch):

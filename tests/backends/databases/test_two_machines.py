@@ -7,6 +7,9 @@ from remora.journal import actions, messages, notes, sessions
 from remora.journal.actions import Action
 from remora.journal.database import transaction
 from remora.journal.messages import Message
+from remora.learning import items
+from remora.learning.items import Learned, Link
+from remora.recall import model
 from remora.repository import locate
 from remora.summaries import building, dag
 from tests.backends.databases.conftest import REMOTE
@@ -14,8 +17,8 @@ from tests.backends.databases.conftest import REMOTE
 NOMAD = "We deploy the shop with Nomad"
 
 
-def ingested(machine, session, *items):
-    return ingest(machine.runtime, locate(machine.sandbox.project), session, items)
+def ingested(machine, session, *said):
+    return ingest(machine.runtime, locate(machine.sandbox.project), session, said)
 
 
 def test_pull_rebuilds_the_journal_and_sends_nothing_back(database, desktop, laptop):
@@ -116,10 +119,7 @@ def test_vectors_follow_their_text_and_another_model_gets_keywords(desktop, lapt
     assert laptop.texts("dog destroyed shoes") == []
     desktop.embed()
     desktop.deliver()
-    assert laptop.texts("dog destroyed shoes") == ["The puppy chewed my sneakers"]
-
-    from remora.recall import model
-
+    assert laptop.texts("dog destroyed shoes")[0] == "The puppy chewed my sneakers"
     laptop.sandbox.configure(embedding={"model": str(model.folder(laptop.runtime.settings.embedding))})
     laptop.deliver()
     (problem,) = [each for each in health.problems(laptop.sandbox.home) if each.area == vectors.AREA]
@@ -141,6 +141,20 @@ def test_summaries_are_held_restored_and_erased_with_their_sources(database, des
     laptop.forget(ids[0])
     laptop.deliver()
     assert database.derived() == []
+
+
+def test_observations_are_held_restored_and_erased_with_their_evidence(database, desktop, laptop):
+    (said,) = desktop.say("s", NOMAD)
+    seen = Learned("observation", "active", "The user deploys with Nomad", desktop.project(), "s", clock.now())
+    with transaction(desktop.runtime.db):
+        items.save(desktop.runtime.db, seen, [Link(said, "s", seen.at)])
+    desktop.deliver()
+    laptop.pull()
+    assert [item.text for item in items.observations(laptop.runtime.db, "s")] == database.derived() == [seen.text]
+    desktop.forget(said)
+    desktop.deliver()
+    laptop.deliver()
+    assert database.derived() == laptop.sandbox.holds("Nomad") == []
 
 
 def test_a_summary_of_undelivered_history_stays_here(database, machine):

@@ -17,11 +17,17 @@ class Surreal(Member):
         with registry.opened(self.driver.runtime) as backend:
             return backend.store.link.ask(statement, **values)[0]
 
+    def reopen(self):
+        """What counts is what the files hold."""
+        registry.release(self.driver.runtime)
+
     def messages(self, session):
+        self.reopen()
         query = "SELECT * FROM message WHERE $name IN ->in_session->session.key ORDER BY created_at, position"
         return [row["content"] for row in self.query(query, name=session)]
 
     def notes(self):
+        self.reopen()
         return self.query("SELECT VALUE content FROM note, fact")
 
     def derived(self):

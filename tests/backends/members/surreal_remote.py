@@ -19,6 +19,9 @@ class RemoteSurreal(Surreal):
         host, port = address or self.address
         return {"url": f"{scheme}://{host}:{port}", "user": USER, "password": PASSWORD}
 
+    def reopen(self):
+        pass
+
     def wrong_credentials(self):
         return {"password": "not-the-password"}
 

@@ -6,10 +6,15 @@ from sqlite3 import Connection
 
 from remora.backends import outbox
 from remora.backends.database import records
-from remora.backends.database.store import Derived, Store
+from remora.backends.database.store import PERSONAL, Derived, Store
+from remora.exchange import state
+from remora.exchange.applying import Intake
+from remora.exchange.records import LearnedRecord
 from remora.journal import projects, sessions
+from remora.journal.changes import Origin
 from remora.journal.database import transaction
 from remora.journal.messages import Message
+from remora.journal.notes import Note
 from remora.runtime import Runtime
 from remora.summaries import building, dag
 
@@ -23,6 +28,13 @@ def owe_resting_on(db: Connection, session: str, messages: Sequence[Message]) ->
         "INSERT INTO derived_changed SELECT id FROM summaries WHERE session = ? AND last_at >= ? AND first_at <= ?",
         (session, min(times), max(times)),
     )
+    query = "INSERT INTO derived_changed SELECT item FROM learned_evidence WHERE message = ?"
+    db.executemany(query, [(message.id,) for message in messages])
+
+
+def owe_behind(db: Connection, notes: Sequence[Note]) -> None:
+    """A learned item that has gone as a note needs its record too, or `pull` could not restore it."""
+    db.executemany("INSERT INTO derived_changed SELECT id FROM learned WHERE id = ?", [(note.id,) for note in notes])
 
 
 def deliver(runtime: Runtime, name: str, store: Store) -> bool:
@@ -33,11 +45,9 @@ def deliver(runtime: Runtime, name: str, store: Store) -> bool:
         return False
     items, gone = [], []
     for _, id_ in owed:
-        if (item := _summary(db, id_)) is None:
+        if (item := _summary(db, id_) or _learned(db, id_)) is None:
             gone += [id_] if _was_sent(db, name, id_) else []
-        elif projects.may_leave(db, runtime.settings.privacy, item.project) and all(
-            outbox.is_held(db, name, source) for source in item.sources
-        ):
+        elif _may_go(runtime, name, item):
             items.append(item)
     if items or gone:
         store.put_derived(items, gone)
@@ -48,16 +58,39 @@ def deliver(runtime: Runtime, name: str, store: Store) -> bool:
     return True
 
 
-def restore(runtime: Runtime, name: str, item: Derived) -> bool:
+def restore(intake: Intake, item: Derived, origin: Origin) -> bool:
     """Take in an item whose messages have been pulled. Returns whether it was new here."""
-    db, details = runtime.db, json.loads(item.details)
+    db, details = intake.db, json.loads(item.details)
+    if item.kind != "summary":
+        before = intake.counts["learned"]
+        with transaction(db):
+            intake.apply(LearnedRecord.model_validate({"text": item.content, **details}), origin)
+        return intake.counts["learned"] > before
     # The tree is built again for nothing; only a model's wording is worth bringing back.
     if not (details["by_model"] and item.session and sessions.get(db, item.session)):
         return False
     if building.due(db, item.session):
-        building.update(db, item.session, runtime.settings.summaries)
+        building.update(db, item.session, intake.runtime.settings.summaries)
     nodes = dag.select(db, "session = ? AND source_hash = ? AND NOT by_model", item.session, details["source_hash"])
-    return bool(nodes) and dag.rewrite(db, nodes[0], item.content)
+    return bool(nodes) and dag.rewrite(db, nodes[0], intake.policy.clean(item.content))
+
+
+def _may_go(runtime: Runtime, name: str, item: Derived) -> bool:
+    db = runtime.db
+    if not projects.may_leave(db, runtime.settings.privacy, item.project or None):
+        return False
+    held = (outbox.is_held(db, name, source) or _was_sent(db, name, source) for source in item.sources)
+    return outbox.is_held(db, name, item.id) or all(held)
+
+
+def _learned(db: Connection, id_: str) -> Derived | None:
+    """Not a candidate: another machine would only pay to distil it again."""
+    record = state.learned(db, id_)
+    if record is None or record.state in ("candidate", "considered"):
+        return None
+    sources, details = [link.message for link in record.evidence], record.model_dump_json(exclude={"text"})
+    content = records.storable(record.text)
+    return Derived(id_, record.kind, record.project or PERSONAL, record.session, content, sources, details)
 
 
 def _was_sent(db: Connection, name: str, id_: str) -> bool:

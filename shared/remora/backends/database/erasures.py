@@ -2,10 +2,12 @@
 
 from sqlite3 import Connection
 
-from remora import erasure
 from remora.backends import outbox
 from remora.backends.database.store import Erasure, Store
-from remora.journal import messages, notes, sessions, tombstones
+from remora.exchange import state
+from remora.exchange.applying import Intake
+from remora.exchange.records import ForgottenSessionRecord, TombstoneRecord
+from remora.journal import messages
 from remora.journal.changes import Origin
 from remora.journal.database import transaction
 from remora.runtime import Runtime
@@ -21,50 +23,25 @@ def follow(runtime: Runtime, name: str, store: Store) -> bool:
     (after,) = db.execute("SELECT last_erasure FROM databases WHERE backend = ?", (name,)).fetchone()
     if not (found := store.erasures(after, AT_ONCE)):
         return False
-    with transaction(db):
-        erased = [_apply(runtime, name, each) for each in found]
+    with Intake(runtime) as intake, transaction(db):
+        for each in found:
+            origin = Origin(ORIGIN, each.number)
+            if each.id == each.session:
+                intake.apply(ForgottenSessionRecord(id=each.id, until=each.at), origin)
+            elif not _is_namesake(db, name, each):
+                intake.apply(TombstoneRecord(id=each.id, reason="forgotten", at=each.at), origin)
         db.execute("UPDATE databases SET last_erasure = ? WHERE backend = ?", (found[-1].number, name))
-    if any(erased):
-        erasure.finish(runtime)
     return True
 
 
-def ordered_at(db: Connection, name: str, session: str) -> int | None:
-    """When the user erased a session here. None if it was on another machine, where it may have gone on since."""
-    row = db.execute(
-        "SELECT at FROM deliveries JOIN changes USING (sequence) WHERE backend = ? AND deliveries.subject = ?"
-        " AND origin IS NULL",
-        (name, session),
-    ).fetchone()
-    return row[0] if row else None
+def forgotten_until(db: Connection, session: str) -> int | None:
+    """When a session was forgotten. None if that was on another machine, which has seen to the rest of it."""
+    query = "SELECT origin FROM changes WHERE kind = 'erasure' AND subject = ? ORDER BY sequence DESC LIMIT 1"
+    forgotten, last = state.forgotten_session(db, session), db.execute(query, (session,)).fetchone()
+    return forgotten.until if forgotten and last and last[0] is None else None
 
 
-def _apply(runtime: Runtime, name: str, found: Erasure) -> bool:
-    db = runtime.db
-    if found.id == found.session:
-        query = "SELECT id, created_at FROM messages WHERE session = ?"
-        held = db.execute(query, (found.id,)).fetchall()
-        ids = [id_ for id_, created_at in held if created_at <= found.at and not _said_since(db, name, id_, found)]
-        if len(ids) == len(held) and sessions.get(db, found.id):
-            ids = [found.id]
-    elif message := messages.get(db, found.id):
-        is_same = found.session in (None, message.session) or outbox.is_held(db, name, found.id)
-        ids = [found.id] if is_same else []
-    elif notes.get(db, found.id):
-        ids = [found.id]
-    else:
-        if not tombstones.is_buried(db, found.id):
-            tombstones.bury(db, [found.id], "forgotten")
-        return False
-    for id_ in ids:
-        erasure.erase(runtime, id_, Origin(ORIGIN, found.number))
-    return bool(ids)
-
-
-def _said_since(db: Connection, name: str, id_: str, found: Erasure) -> bool:
-    """An erased session's name may be used again, even for messages with older dates."""
-    row = db.execute(
-        "SELECT at FROM deliveries JOIN changes USING (sequence) WHERE backend = ? AND deliveries.subject = ?",
-        (name, id_),
-    ).fetchone()
-    return row is not None and row[0] >= found.at
+def _is_namesake(db: Connection, name: str, erased: Erasure) -> bool:
+    """Whether this machine uses the id for another message, which the database never took."""
+    message = messages.get(db, erased.id)
+    return bool(message and erased.session not in (None, message.session) and not outbox.is_held(db, name, erased.id))

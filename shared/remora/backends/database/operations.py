@@ -1,7 +1,7 @@
 """What the commands ask of a database. Only the worker may open embedded files, so it runs them all."""
 
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
@@ -17,19 +17,18 @@ from remora.worker.client import WorkerClient
 from remora.worker.operations import operation
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from remora.backends.database.replica import Replica
 
 
-def call(function: "Callable[..., Any]", **arguments: object) -> Any:
+def call(function: Callable[..., Any], **arguments: object) -> Any:
     home = Home.find()
     worker = WorkerClient(home)
     with Runtime(home) as runtime:
         try:
-            return worker.call(runtime, function, **arguments)
-        finally:
+            result = worker.call(runtime, function, **arguments)
             worker.wake()
+            return result
+        finally:
             worker.release()
 
 

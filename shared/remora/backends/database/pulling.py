@@ -5,16 +5,17 @@ from collections.abc import Iterator, Sequence
 from sqlite3 import Connection
 
 from remora.backends import outbox
-from remora.backends.database import derived, erasures, records, vectors
+from remora.backends.database import derived, erasures, records
 from remora.backends.database.replica import Replica
 from remora.backends.database.store import PERSONAL, Conversation, Document, Project
 from remora.errors import RemoraError
-from remora.journal import actions, messages, projects, sessions, tombstones
+from remora.exchange.applying import Intake
+from remora.exchange.records import ProjectRecord, SessionRecord
+from remora.journal import messages, projects, sessions
 from remora.journal.changes import Origin
 from remora.journal.database import transaction
-from remora.journal.sessions import Session
+from remora.learning import items
 from remora.notes import replication
-from remora.privacy.redaction import clean
 from remora.runtime import Runtime
 
 AT_ONCE = 200
@@ -26,6 +27,7 @@ class Pull:
 
     def __init__(self, runtime: Runtime, replica: Replica) -> None:
         self.runtime, self.store, self.name = runtime, replica.store, replica.name
+        self.intake = Intake(runtime)
         self.counts = Counter(messages=0, notes=0, derived=0, conflicts=0)
         self.refused: list[str] = []
 
@@ -37,19 +39,22 @@ class Pull:
         with transaction(db):
             for project in own:
                 if project.id != PERSONAL:
-                    projects.adopt(db, project.id, project.name, _adoptable(db, project))
+                    aliases = _adoptable(db, project)
+                    self.intake.apply(ProjectRecord(id=project.id, name=project.name, aliases=aliases), ORIGIN)
         wanted = [project.id for project in own if self._takes(project.id)]
         for id_ in wanted:
             for conversation in self.store.sessions(id_):
                 self._session(id_, conversation)
-            for documents in self._fetch(self.store.ids(id_, None)):
+            # The notes of learned items are written here from the items.
+            ids = [note for note in self.store.ids(id_, None) if not note.startswith(items.PREFIX)]
+            for documents in self._fetch(ids):
                 for document in documents:
                     self._note(document)
-        for id_ in wanted:
-            after = ""
-            while items := self.store.derived(id_, after, derived.AT_ONCE):
-                self.counts["derived"] += sum(derived.restore(self.runtime, self.name, item) for item in items)
-                after = items[-1].id
+        after = ""
+        while found := self.store.derived(after, derived.AT_ONCE):
+            taken = [item for item in found if self._takes(item.project)]
+            self.counts["derived"] += sum(derived.restore(self.intake, item, ORIGIN) for item in taken)
+            after = found[-1].id
 
     def _takes(self, project: str) -> bool:
         db = self.runtime.db
@@ -62,23 +67,19 @@ class Pull:
             yield [found[id_] for id_ in ids[start : start + AT_ONCE] if id_ in found]
 
     def _session(self, project: str, conversation: Conversation) -> None:
-        db, redact = self.runtime.db, self.runtime.settings.privacy.redact
-        session = sessions.get(db, conversation.id) or Session(
-            conversation.id, projects.current_id(db, project), conversation.harness, scripted=conversation.scripted
-        )
-        ids = self.store.ids(project, conversation.id)
+        db, ids = self.runtime.db, self.store.ids(project, conversation.id)
         for documents in self._fetch([id_ for id_ in ids if not messages.get(db, id_)]):
-            arrived = [records.to_message(document) for document in documents]
-            for message, _ in arrived:
-                message.content = clean(message.content, secrets=redact)
             with transaction(db):
-                added = messages.store(db, session, [message for message, _ in arrived], ORIGIN)
-                actions.store(db, session, [action for message, done in arrived if message.number for action in done])
-                for message in added:
-                    outbox.mark_held(db, self.name, "message", message.id, session.project, session.id)
-                if conversation.title and not session.title and not tombstones.is_buried(db, f"title:{session.id}"):
-                    sessions.set_title(db, session.id, clean(conversation.title, secrets=redact))
-            self.counts["messages"] += len(added)
+                for document in documents:
+                    self.intake.apply(records.to_message(document, project), ORIGIN)
+                if (session := sessions.get(db, conversation.id)) is None:
+                    continue
+                for document in (document for document in documents if messages.get(db, document.id)):
+                    outbox.mark_held(db, self.name, "message", document.id, session.project, session.id)
+                    self.counts["messages"] += 1
+                if not session.title:
+                    titled = SessionRecord(id=session.id, project=project, started_at=0, title=conversation.title)
+                    self.intake.apply(titled, ORIGIN)
 
     def _note(self, document: Document) -> None:
         db = self.runtime.db
@@ -89,7 +90,6 @@ class Pull:
                 if outcome != "ignored":
                     project = note.project and projects.current_id(db, note.project)
                     outbox.mark_held(db, self.name, "note", note.id, project, None)
-                    vectors.owe(db, self.name, [note.id])
         except RemoraError as error:
             self.refused.append(str(error))
             return

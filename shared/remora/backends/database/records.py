@@ -1,21 +1,22 @@
 """Turn what the journal holds into a database's records, and back."""
 
 import dataclasses
-import hashlib
 import json
 from sqlite3 import Connection
 from typing import Any
 
 from remora.backends.database.store import PERSONAL, Conversation, Document, Project
-from remora.journal import actions, changes, messages, notes, projects, sessions
-from remora.journal.actions import Action
+from remora.exchange import state
+from remora.exchange.records import MessageRecord
+from remora.journal import changes, messages, notes, projects, sessions
 from remora.journal.messages import Message
 from remora.journal.notes import Note
 from remora.journal.sessions import Session
 from remora.notes import replication
 from remora.terms import terms
 
-MESSAGE_DETAILS = ("metadata", "model", "branch", "provisional")
+# The fields of a message's record that have columns. The rest are its details.
+COLUMNS = {"id", "session", "harness", "scripted", "role", "created_at", "content", "importance", "subfolder"}
 
 
 def storable(text: str) -> str:
@@ -27,7 +28,7 @@ def aliases(db: Connection, project: str) -> list[str]:
     """The names under which other machines may know a project."""
     known = [f"id:{project}", *projects.aliases(db, project)]
     # A machine that has stored nothing of a repository knows only the id that its remote gives it.
-    known += [f"id:{_first_id(alias)}" for alias in known if alias.startswith("remote:")]
+    known += [f"id:{projects.first_id(alias)}" for alias in known if alias.startswith("remote:")]
     return portable(known)
 
 
@@ -51,9 +52,8 @@ def of_session(session: Session) -> Conversation:
 
 
 def of_message(db: Connection, session: Session, message: Message) -> Document:
-    details = {name: value for name in MESSAGE_DETAILS if (value := getattr(message, name))}
-    if done := actions.of_message(db, message.number):
-        details["actions"] = [tuple(action) for action in done]
+    record = state.message(db, message.id)
+    details = record.model_dump(exclude={*COLUMNS, "project"}, exclude_defaults=True) if record else {}
     document = _document(db, message.id, "message", message.role, message.content, message.created_at, details)
     document.session, document.harness, document.scripted = session.id, session.harness, session.scripted
     document.position, document.author = message.number, message.author and storable(message.author)
@@ -74,19 +74,9 @@ def of_note(db: Connection, note: Note) -> Document:
     return document
 
 
-def to_message(document: Document) -> tuple[Message, list[Action]]:
-    details = json.loads(document.details)
-    message = Message(
-        document.id,
-        document.role,
-        details.get("content", document.content),
-        document.created_at,
-        document.author,
-        document.importance,
-        subfolder=document.subfolder,
-        **{name: details[name] for name in MESSAGE_DETAILS if name in details},
-    )
-    return message, [Action(*action) for action in details.get("actions", ())]
+def to_message(document: Document, project: str) -> MessageRecord:
+    columns = {name: getattr(document, name) for name in COLUMNS}
+    return MessageRecord.model_validate({**columns, **json.loads(document.details), "project": project})
 
 
 def to_note(document: Document) -> Note:
@@ -105,7 +95,3 @@ def _document(db: Connection, id_: str, kind: str, role: str, text: str, at: int
     found = terms(text)
     distinct = " ".join(dict.fromkeys(found))
     return Document(id_, kind, role, content, at, changes.machine(db), json.dumps(details), distinct, len(found))
-
-
-def _first_id(alias: str) -> str:
-    return "p" + hashlib.sha256(alias.encode("utf-8", "replace")).hexdigest()[:16]

@@ -60,6 +60,7 @@ class Replica:
             self.store.put(records.of_project(db, project), None, documents)
         with transaction(db):
             vectors.owe(db, self.name, [document.id for found in by_project.values() for document in found])
+            derived.owe_behind(db, notes)
 
     def remove(self, runtime: Runtime, removal: Removal, earlier: Earlier) -> None:
         db = runtime.db
@@ -71,7 +72,7 @@ class Replica:
         ids = [id_ for id_ in removal.ids if id_ not in namesakes and id_ != removal.session]
         if removal.erased:
             whole = removal.session if removal.session in removal.ids else None
-            self.store.erase(ids, removal.session, erasures.ordered_at(db, self.name, whole) if whole else None)
+            self.store.erase(ids, removal.session, erasures.forgotten_until(db, whole) if whole else None)
         else:
             self.store.withdraw(ids)
         with transaction(db):
@@ -95,7 +96,7 @@ class Replica:
         server = self.server
         if server is None or time.monotonic() >= self._poll_at:
             before, server = server, self._meet(runtime.db)
-            if before and before.instance != server.instance:
+            if before is None or before.instance != server.instance:
                 return Progress(busy=True)
             if erasures.follow(runtime, self.name, self.store):
                 return Progress(changed=True, busy=True)

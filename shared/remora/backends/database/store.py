@@ -136,7 +136,7 @@ class Store(Protocol):
     def withdraw(self, ids: Sequence[str]) -> None: ...
 
     def erase(self, ids: Sequence[str], session: str | None, until: int | None) -> None:
-        """For good, with what is derived from them. With `until`, also all of the session up to that time."""
+        """For good, with what is derived from them. With `until`, also all of the session before that time."""
 
     def erasures(self, after: int, limit: int) -> list[Erasure]: ...
 
@@ -151,7 +151,7 @@ class Store(Protocol):
     def put_derived(self, items: Sequence[Derived], gone: Sequence[str]) -> None:
         """An item with an erased source is passed over."""
 
-    def derived(self, project: str, after: str, limit: int) -> list[Derived]:
+    def derived(self, after: str, limit: int) -> list[Derived]:
         """In the order of their ids."""
 
     def search(self, search: Search, seconds: float) -> Results:

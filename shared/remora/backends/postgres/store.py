@@ -125,7 +125,7 @@ class PostgresStore:
         with self._writing() as connection:
             if until is not None:
                 rest = connection.execute(
-                    "SELECT id FROM remora.documents WHERE session = %(session)s AND created_at <= %(until)s"
+                    "SELECT id FROM remora.documents WHERE session = %(session)s AND created_at < %(until)s"
                     f" AND project IN (SELECT project FROM remora.sessions WHERE {MINE} AND id = %(session)s)",
                     values,
                 )
@@ -196,12 +196,11 @@ class PostgresStore:
                 (_json(items),),
             )
 
-    def derived(self, project: str, after: str, limit: int) -> list[Derived]:
+    def derived(self, after: str, limit: int) -> list[Derived]:
         query = (
-            f"SELECT {DERIVED_COLUMNS} FROM remora.derived WHERE {MINE} AND project = %(project)s AND id > %(after)s"
-            " ORDER BY id LIMIT %(limit)s"
+            f"SELECT {DERIVED_COLUMNS} FROM remora.derived WHERE {MINE} AND id > %(after)s ORDER BY id LIMIT %(limit)s"
         )
-        return [Derived(**row) for row in self._read(query, project=project, after=after, limit=limit)]
+        return [Derived(**row) for row in self._read(query, after=after, limit=limit)]
 
     def search(self, search: Search, seconds: float) -> Results:
         if not self.opened:

@@ -1,7 +1,8 @@
-"""The connection. The driver's blocking form holds the interpreter's lock and has no timeout, so this uses the other."""
+"""The connection: by the driver's async form, since the blocking one holds the GIL and has no timeout."""
 
 import asyncio
 import contextlib
+import os
 import threading
 from collections.abc import Coroutine
 from concurrent.futures import CancelledError
@@ -98,6 +99,8 @@ class Link:
             ) from None
         except OSError as error:
             raise Denied(f"{folder} cannot hold the database ({error.strerror}); correct backend.url") from None
+        # Or a power cut could undo writes that the queue has been told are safe.
+        os.environ.setdefault("SURREAL_SYNC_DATA", "true")
         return f"surrealkv://{folder}"
 
     async def _enter(self) -> None:

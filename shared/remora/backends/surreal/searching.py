@@ -108,7 +108,8 @@ class Searcher:
             # With a choice of indexes, the planner finds nothing.
             query = (
                 "SELECT VALUE document.key FROM vector WITH INDEX by_meaning"
-                f" WHERE embedding <|{2 * self.search.limit:d},{4 * self.search.limit:d}|> $vector AND project IN $projects"
+                f" WHERE embedding <|{2 * self.search.limit:d},{4 * self.search.limit:d}|> $vector"
+                " AND project IN $projects"
             )
         self._compare(self._ask(query, projects=scope, vector=self.search.vector)[-1])
         return heapq.nlargest(self.search.limit, self.cosines, key=self.cosines.__getitem__)
@@ -117,7 +118,7 @@ class Searcher:
         if self.vector is None:
             return
         records = [RecordID("windows", id_) for id_ in set(ids) - self.cosines.keys()]
-        (rows,) = self._ask("SELECT VALUE [record::id(id), data] FROM $records WHERE data", records=records)
+        (rows,) = self._ask("SELECT VALUE [record::id(id), data] FROM $records WHERE id", records=records)
         for id_, data in rows:
             self.cosines[id_] = float(np.einsum("ij,j->i", stored.decode(data, len(self.vector)), self.vector).max())
 

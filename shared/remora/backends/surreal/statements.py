@@ -1,22 +1,27 @@
-"""The longer writes. `$talk` is the session, since SurrealDB keeps `$session` for itself."""
+"""The longer writes. `$talk` is the session, since SurrealDB keeps `$session` for itself.
+
+Nothing uses UPSERT. After one, surrealkv logs a transaction's repeated writes to a key out of order, so counts
+and index entries are wrong once the files are opened again.
+"""
 
 PUT_PROJECT = """
     IF !$project.record.id { CREATE $project.record SET key = $project.id, name = $project.name,
         aliases = $project.aliases, documents = 0, terms = 0 };
     UPDATE project SET aliases = array::union(aliases, $project.aliases)
         WHERE aliases CONTAINSANY $project.aliases AND !(aliases CONTAINSALL $project.aliases) RETURN NONE"""
-RELATE = " ".join(
+RELATE = "IF $edge.name = 'by_model' AND !$edge.out.id { CREATE $edge.out }; " + " ".join(
     f"IF $edge.name = '{name}' {{ RELATE ($edge.in)->{name}->($edge.out) }};"
     for name in ("in_project", "in_session", "by_model", "about", "supersedes")
 )
 PUT = f"""{PUT_PROJECT};
     IF $talk {{
-        UPSERT $talk.record SET key = $talk.id, project = $project.record, harness = $talk.harness,
+        IF !$talk.record.id {{ CREATE $talk.record }};
+        UPDATE $talk.record SET key = $talk.id, project = $project.record, harness = $talk.harness,
             scripted = $talk.scripted, models = $talk.models, turns = turns ?? [],
             title = IF (SELECT id FROM erasure WHERE session = $talk.id LIMIT 1) {{ NONE }} ELSE {{ $talk.title }};
         LET $record = $talk.record;
         DELETE $record->in_project, $record->by_model;
-        FOR $edge IN $talk.edges {{ IF $edge.name = 'by_model' {{ UPSERT $edge.out }}; {RELATE} }};
+        FOR $edge IN $talk.edges {{ {RELATE} }};
     }};
     FOR $row IN $rows {{
         IF !$row.erasure.id {{
@@ -28,8 +33,10 @@ PUT = f"""{PUT_PROJECT};
                     fn::drop_vectors($record);
                 }};
                 DELETE $record->in_project, $record->in_session, $record->by_model, $record->about, $record->supersedes;
+                UPDATE $record CONTENT $row.content;
+            }} ELSE {{
+                CREATE $record CONTENT $row.content;
             }};
-            UPSERT $record CONTENT $row.content;
             FOR $edge IN $row.edges {{ {RELATE} }};
             UPDATE $project.record SET documents += 1, terms += $row.content.length;
         }};
@@ -46,19 +53,21 @@ ERASE = """
     FOR $each IN $erasures {
         IF !$each.record.id OR ($each.key = $talk AND $each.record.at < $each.at) {
             UPDATE settings:current SET erasures += 1;
-            UPSERT $each.record SET key = $each.key, session = $talk, at = $each.at,
+            DELETE $each.record;
+            CREATE $each.record SET key = $each.key, session = $talk, at = $each.at,
                 number = settings:current.erasures;
         };
     };
     DELETE derived WHERE sources CONTAINSANY $ids OR key IN $ids;
-    FOR $record IN $sessions { IF $record.turns { UPDATE $record SET title = NONE } ELSE { DELETE $record } }"""
+    FOR $record IN $sessions { IF $record.turns { UPDATE $record SET title = NONE } ELSE { fn::delete($record) } }"""
 PUT_VECTORS = """
     IF settings:current.space = $space {
         FOR $row IN $rows {
             LET $document = (SELECT VALUE id FROM $row.records)[0];
             IF $document AND !$row.windows.id {
                 FOR $vector IN $row.vectors {
-                    CREATE $vector.id SET embedding = $vector.embedding, document = $document, project = $document.project;
+                    CREATE $vector.id SET embedding = $vector.embedding, document = $document,
+                        project = $document.project;
                 };
                 CREATE $row.windows SET data = $row.data, vectors = $row.vectors.id;
             };

@@ -96,7 +96,7 @@ class SurrealStore:
             return
         if until is not None:
             (orders,) = self.link.ask("SELECT VALUE turns FROM session WHERE key = $key", key=session)
-            rest = [id_ for turns in orders for at, _, id_ in turns if at <= until and id_ not in times]
+            rest = [id_ for turns in orders for at, _, id_ in turns if at < until and id_ not in times]
             for start in range(0, len(rest), self.BATCH):
                 self.erase(rest[start : start + self.BATCH], session, None)
         erased = list(times)
@@ -156,17 +156,23 @@ class SurrealStore:
         ]
         self.link.write(
             "FOR $record IN $gone { DELETE $record }; FOR $row IN $rows {"
-            " IF !(SELECT VALUE id FROM $row.erasures) { UPSERT $row.record CONTENT $row.content } }",
-            gone=[RecordID("derived", id_) for id_ in gone],
+            " IF !(SELECT VALUE id FROM $row.erasures) { CREATE $row.record CONTENT $row.content } }",
+            gone=[RecordID("derived", id_) for id_ in (*gone, *(item.id for item in items))],
             rows=rows,
         )
 
-    def derived(self, project: str, after: str, limit: int) -> list[Derived]:
-        query = "SELECT * FROM derived WHERE project = $project AND key > $after ORDER BY key LIMIT $limit"
-        (rows,) = self.link.ask(query, project=project, after=after, limit=limit)
+    def derived(self, after: str, limit: int) -> list[Derived]:
+        query = "SELECT * FROM derived WHERE key > $after ORDER BY key LIMIT $limit"
+        (rows,) = self.link.ask(query, after=after, limit=limit)
         return [
             Derived(
-                row["key"], row["kind"], project, row.get("session"), row["content"], row["sources"], row["details"]
+                row["key"],
+                row["kind"],
+                row["project"],
+                row.get("session"),
+                row["content"],
+                row["sources"],
+                row["details"],
             )
             for row in rows
         ]

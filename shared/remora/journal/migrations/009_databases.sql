@@ -46,3 +46,16 @@ END;
 CREATE TRIGGER owe_deleted_summary AFTER DELETE ON summaries BEGIN
     INSERT INTO derived_changed VALUES (old.id);
 END;
+
+CREATE TRIGGER owe_new_item AFTER INSERT ON learned BEGIN
+    INSERT INTO derived_changed VALUES (new.id);
+END;
+CREATE TRIGGER owe_changed_item AFTER UPDATE ON learned BEGIN
+    INSERT INTO derived_changed VALUES (new.id);
+END;
+CREATE TRIGGER owe_new_evidence AFTER INSERT ON learned_evidence BEGIN
+    INSERT INTO derived_changed VALUES (new.item);
+END;
+CREATE TRIGGER owe_deleted_item AFTER DELETE ON learned BEGIN
+    INSERT INTO derived_changed VALUES (old.id);
+END;

@@ -101,7 +101,6 @@ CREATE TABLE derived (
     details text NOT NULL,
     PRIMARY KEY (owner, id)
 );
-CREATE INDEX derived_by_project ON derived (owner, project, id);
 
 -- What a member has erased, for their other machines to follow. It holds no text.
 CREATE TABLE erasures (

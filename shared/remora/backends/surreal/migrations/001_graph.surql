@@ -50,8 +50,17 @@ DEFINE FUNCTION fn::unlist($document: record) {
     };
 };
 
+-- Deleting a record alone can leave some of its edges behind.
+DEFINE FUNCTION fn::delete($record: record) {
+    DELETE $record->in_project, $record->in_session, $record->by_model, $record->about, $record->supersedes;
+    DELETE $record<-in_session, $record<-about, $record<-supersedes;
+    DELETE $record;
+};
+
 DEFINE FUNCTION fn::remove($document: record) {
-    fn::unlist($document);
-    fn::drop_vectors($document);
-    DELETE $document;
+    IF $document.id {
+        fn::unlist($document);
+        fn::drop_vectors($document);
+        fn::delete($document);
+    };
 };
