@@ -1,5 +1,7 @@
 """One user on two machines, with each database between them."""
 
+from dataclasses import replace
+
 from remora import clock, health
 from remora.backends.database import operations, vectors
 from remora.ingestion import ingest
@@ -34,7 +36,7 @@ def test_pull_rebuilds_the_journal_and_sends_nothing_back(database, desktop, lap
     written = [desktop.remember(NOMAD, type="fact"), desktop.remember("Short answers", scope="all-projects")]
     desktop.deliver()
     assert laptop.pull() == {"messages": 61, "notes": 2, "derived": 0, "conflicts": 0, "refused": []}
-    assert messages.of_session(here, "s") == messages.of_session(there, "s")
+    assert messages.of_session(here, "s") == [replace(each, imported=True) for each in messages.of_session(there, "s")]
     assert sessions.of_project(here, laptop.project()) == sessions.of_project(there, desktop.project())
     assert actions.of_message(here, 1) == actions.of_message(there, 1) != []
     for note in written:
