@@ -1,7 +1,7 @@
 """Recall through each database, against local: python -m bench.databases SET.json ... [--backend NAME] [--projects N]
 
 One home stores a set, is scored, and pushes it. A second home, which holds nothing, is then scored on the backend alone.
-A set is {projects: [{name, sessions: [{id, date, turns: [{id, role, text, author?}]}], prompts: [{text, evidence}]}]}.
+A set: {projects: [{name, sessions: [{id, date, turns: [{id, role, text}]}], prompts: [{text, evidence}]}]}.
 """
 
 import argparse

@@ -86,8 +86,8 @@ def copy(admin: psycopg.Connection, projects: int) -> None:
             "WITH p AS (INSERT INTO projects (owner, id, name, aliases)"
             f" VALUES ('alice', 'copy{number}', 'copy', '{{id:copy{number}}}') RETURNING number),"
             f" d AS (INSERT INTO documents (owner, project, id, {columns})"
-            f" SELECT owner, p.number, '{number}-' || d.number, {columns} FROM p, documents AS d WHERE project = {first}"
-            " RETURNING number, project, split_part(id, '-', 2)::bigint AS original)"
+            f" SELECT owner, p.number, '{number}-' || d.number, {columns} FROM p, documents AS d"
+            f" WHERE project = {first} RETURNING number, project, split_part(id, '-', 2)::bigint AS original)"
             f" INSERT INTO vectors SELECT d.number, d.project, part, subvector(embedding, {number + 1}, 9999)"
             f" || subvector(embedding, 1, {number}) FROM d JOIN vectors ON document = original"
         )

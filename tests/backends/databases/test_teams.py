@@ -128,6 +128,7 @@ def test_the_commands_and_the_prompt_hook(postgres, alice, bob):
     prompt = {"session_id": "b", "prompt": "Which gateway is the Nomad staging cluster behind?"}
     context = bob.sandbox.context("claude", "user-prompt-submit", prompt)
     assert "alice] The staging cluster runs on Nomad" in context
+    assert bob.sandbox.context("claude", "user-prompt-submit", {**prompt, "prompt": "Center the login button"}) == ""
     alice.sandbox.run("backend", "unshare")
     assert bob.sandbox.json("search", "Frankfurt") == []
     assert bob.sandbox.json("pull")["messages"] == 0

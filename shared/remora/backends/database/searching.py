@@ -16,9 +16,9 @@ from remora.recall.candidates import Candidate, Filter, Found, Hit
 from remora.recall.query import Query
 from remora.runtime import Runtime
 
-# What only the database holds: OWN + id, or TEAM + role/id.
-OWN = "viking://backend/"
-TEAM = "viking://team/"
+# What only the database holds: OWN + id, or TEAM + role/id. Recall judges them as it does all below LOCAL.
+OWN = f"{addresses.LOCAL}backend/"
+TEAM = f"{addresses.LOCAL}team/"
 MAX_PERIODS = 2
 PLAIN_FIELDS = ("kind", "content", "created_at", "role", "session", "harness", "author", "revision", "importance")
 
