@@ -1,6 +1,6 @@
 """Recall through each database, against local: python -m bench.databases SET.json ... [--backend NAME] [--projects N]
 
-One home stores a set, is scored, and pushes it. A second home, which holds nothing, is then scored on the backend alone.
+One home stores a set, is scored, and pushes it. A second home, which is empty, is then scored on the backend alone.
 A set: {projects: [{name, sessions: [{id, date, turns: [{id, role, text}]}], prompts: [{text, evidence}]}]}.
 """
 
