@@ -24,7 +24,7 @@ from remora.repository import locate
 from remora.runtime import Runtime
 from tests.support import openviking
 
-RUNS = 60
+RUNS = 40
 ROUNDS = 3
 SESSION_LENGTH = 100
 MEMORIES = 30
