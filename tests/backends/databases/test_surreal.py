@@ -57,22 +57,44 @@ def test_one_process_has_the_files_and_they_outlast_it(machine, tmp_path):
     assert second.pull()["messages"] == 1
 
 
-def test_the_indexes_are_whole_when_the_files_are_opened_again(machine, tmp_path, monkeypatch):
+@pytest.mark.parametrize("erased", [False, True])
+def test_reopened_files_have_whole_indexes_and_no_erased_text(machine, tmp_path, monkeypatch, erased):
     monkeypatch.setattr(searching, "MOST_COMPARED", 0)
     first, second = (machine(name, {"url": f"surrealkv://{tmp_path}/files"}) for name in ("first", "second"))
     for each in (first, second):
         each.use_model()
-    ids = first.say("s", "The puppy chewed my sneakers", *(f"Nomad node {number}" for number in range(12)))
+    ids = first.say("s", "The puppy chewed my sneakers", "Nomad node 0", "Nomad in zanzibar")
+    first.say("t", *(f"Nomad node {number}" for number in range(1, 11)))
     first.embed()
     first.deliver()
     first.store("s", Message(ids[1], "assistant", "Nomad node 0, grown", clock.now(), may_grow=True))
-    first.forget(ids[2])
+    first.deliver()
+    if erased:
+        first.forget(ids[2])
+    else:
+        first.withdraw(ids[2])
     first.deliver()
     registry.release(first.runtime)
+    logs = b"".join(file.read_bytes() for file in (tmp_path / "files").rglob("*") if file.is_file())
+    assert (b"zanzibar" in logs) != erased
     query = Query("nomad", ["nomad"])
     statistics = recall.candidates(second.runtime, query, Filter(second.project()), 20, patient=True).statistics
     assert (statistics.documents, statistics.frequencies) == (12, {"nomad": 11})
     assert second.texts("dog destroyed shoes")[0] == "The puppy chewed my sneakers"
+
+
+@pytest.mark.parametrize("half_swapped", [False, True])
+def test_a_crash_while_the_files_are_rewritten_loses_nothing(machine, half_swapped):
+    user = machine("user", {"url": "surrealkv://"})
+    user.say("s", "one")
+    user.deliver()
+    registry.release(user.runtime)
+    folder = user.sandbox.home.root / "surrealdb"
+    (folder / "rewriting" / "clog").mkdir(parents=True)
+    if half_swapped:
+        (folder / "clog").replace(folder / "rewriting" / "clog")
+    assert Surreal(user).messages("s") == ["one"]
+    assert not (folder / "rewriting").exists()
 
 
 def test_a_large_project_is_searched_through_hnsw(server, machine, monkeypatch):

@@ -11,6 +11,7 @@ from remora.journal.database import transaction
 from remora.journal.messages import Message
 from remora.learning import items
 from remora.learning.items import Learned, Link
+from remora.notes import workspace
 from remora.recall import model
 from remora.repository import locate
 from remora.summaries import building, dag
@@ -67,6 +68,18 @@ def test_filters_and_superseded_notes(desktop, laptop):
     assert laptop.texts("nomad", scope="all-projects") == ["Nomad runs five servers"]
     assert [(hit.id, hit.recallable) for hit in laptop.search("nomad", tags=("ops",))] == [(older.id, False)]
     assert len(laptop.search("nomad", all_projects=True)) == 4
+
+
+def test_the_journals_copy_of_a_note_overrules_the_databases(desktop):
+    secret = desktop.sandbox.repository("secret")
+    desktop.remember("Nomad everywhere", project=secret, scope="all-projects")
+    file = desktop.sandbox.home.root / desktop.remember(NOMAD).path
+    desktop.deliver()
+    assert len(desktop.found("nomad")) == 2
+    file.write_text(file.read_text().replace("Nomad", "Helm"))
+    workspace.refresh(desktop.runtime)
+    desktop.sandbox.configure(privacy={"rules": [{"folder": str(secret), "mode": "local-only"}]})
+    assert desktop.found("nomad") == []
 
 
 def test_a_repository_that_had_another_id_before_its_remote(database, machine, laptop):

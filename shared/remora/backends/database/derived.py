@@ -1,10 +1,12 @@
 """Deliver and restore what is made from messages: summaries, observations and other learned items."""
 
 import json
+import logging
 from collections.abc import Sequence
 from sqlite3 import Connection
 
 from remora.backends import outbox
+from remora.backends.base import Refused
 from remora.backends.database import records
 from remora.backends.database.store import PERSONAL, Derived, Store
 from remora.exchange import state
@@ -19,6 +21,8 @@ from remora.runtime import Runtime
 from remora.summaries import building, dag
 
 AT_ONCE = 50
+
+log = logging.getLogger(__name__)
 
 
 def owe_resting_on(db: Connection, session: str, messages: Sequence[Message]) -> None:
@@ -50,7 +54,7 @@ def deliver(runtime: Runtime, name: str, store: Store) -> bool:
         elif _may_go(runtime, name, item):
             items.append(item)
     if items or gone:
-        store.put_derived(items, gone)
+        items = _put(store, items, gone)
     with transaction(db):
         db.executemany("INSERT OR IGNORE INTO sent_derived VALUES (?, ?)", [(name, item.id) for item in items])
         db.executemany("DELETE FROM sent_derived WHERE backend = ? AND subject = ?", [(name, id_) for id_ in gone])
@@ -73,6 +77,18 @@ def restore(intake: Intake, item: Derived, origin: Origin) -> bool:
         building.update(db, item.session, intake.runtime.settings.summaries)
     nodes = dag.select(db, "session = ? AND source_hash = ? AND NOT by_model", item.session, details["source_hash"])
     return bool(nodes) and dag.rewrite(db, nodes[0], intake.policy.clean(item.content))
+
+
+def _put(store: Store, items: list[Derived], gone: list[str]) -> list[Derived]:
+    """Returns those that were taken. One that never will be must not hold up the rest; the journal keeps it."""
+    try:
+        store.put_derived(items, gone)
+        return items
+    except Refused as refusal:
+        if len(items) + bool(gone) > 1:
+            return _put(store, [], gone) + [taken for item in items for taken in _put(store, [item], [])]
+        log.warning("the backend refused %s: %s", [item.id for item in items] or gone, refusal)
+        return []
 
 
 def _may_go(runtime: Runtime, name: str, item: Derived) -> bool:

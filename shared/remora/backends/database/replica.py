@@ -73,6 +73,7 @@ class Replica:
         if removal.erased:
             whole = removal.session if removal.session in removal.ids else None
             self.store.erase(ids, removal.session, erasures.forgotten_until(db, whole) if whole else None)
+            self._poll_at = 0.0  # which scrubs too
         else:
             self.store.withdraw(ids)
         with transaction(db):
@@ -100,6 +101,7 @@ class Replica:
                 return Progress(busy=True)
             if erasures.follow(runtime, self.name, self.store):
                 return Progress(changed=True, busy=True)
+            self.store.scrub()
             self._announce_projects(runtime)
             self._poll_at = time.monotonic() + POLL_SECONDS
         space, sent = vectors.deliver(runtime, self.name, self.store, server.space)

@@ -138,6 +138,9 @@ class Store(Protocol):
     def erase(self, ids: Sequence[str], session: str | None, until: int | None) -> None:
         """For good, with what is derived from them. With `until`, also all of the session before that time."""
 
+    def scrub(self) -> None:
+        """Remove any traces that erasures have left in files on this machine."""
+
     def erasures(self, after: int, limit: int) -> list[Erasure]: ...
 
     def claim_space(self, embedder: str, size: int) -> Space:

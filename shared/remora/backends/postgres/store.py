@@ -148,6 +148,9 @@ class PostgresStore:
             ):
                 connection.execute(statement, values)
 
+    def scrub(self) -> None:
+        """The server's own vacuum sees to it."""
+
     def erasures(self, after: int, limit: int) -> list[Erasure]:
         query = (
             f"SELECT number, id, session, at FROM remora.erasures WHERE {MINE} AND number > %(after)s"

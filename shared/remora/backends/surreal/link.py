@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import os
+import shutil
 import threading
 from collections.abc import Coroutine
 from concurrent.futures import CancelledError
@@ -23,12 +24,17 @@ from remora.home import Home
 SECONDS = 120.0
 CONNECT_SECONDS = 10.0
 DEFAULT_FOLDER = "surrealdb"
+# Below that folder: the engine's log, and where a new one is built.
+LOG_FOLDER = "clog"
+SPARE_FOLDER = "rewriting"
 
 
 class Link:
     def __init__(self, home: Home, settings: BackendSettings) -> None:
         self.home, self.settings, self.address = home, settings, credentials.address(settings)
         self.embedded = self.address.startswith(("surrealkv://", "mem://"))
+        scheme, _, path = self.address.partition("://")
+        self.folder = home.root / Path(path or DEFAULT_FOLDER).expanduser() if scheme == "surrealkv" else None
         self.version = ""
         self._lock = threading.Lock()
         self._loop: asyncio.AbstractEventLoop | None = None
@@ -58,6 +64,17 @@ class Link:
     def write(self, statements: str, /, **values: object) -> None:
         self.ask(f"BEGIN; {statements}; COMMIT", **values)
 
+    def adopt_spare(self) -> None:
+        """Go on with the log that was built in the spare folder."""
+        assert self.folder
+        with self._lock:
+            self._run(self._client.close(), SECONDS)
+            try:
+                (self.folder / LOG_FOLDER).rename(self.folder / SPARE_FOLDER / "old")
+                _finish_rewriting(self.folder)
+            finally:
+                self._disconnect()
+
     def close(self) -> None:
         with self._lock:
             self._closed = True
@@ -85,14 +102,14 @@ class Link:
         scheme, _, rest = self.address.partition("://")
         if scheme == "mem":
             return "mem://"
-        if scheme != "surrealkv":
+        if (folder := self.folder) is None:
             return f"{scheme.removeprefix('surreal+')}://{rest.rpartition('@')[2].removesuffix('/rpc')}"
-        folder = self.home.root / Path(rest or DEFAULT_FOLDER).expanduser()
         try:
             folder.mkdir(0o700, parents=True, exist_ok=True)
             # The engine has no lock of its own, and two writers would corrupt its log.
             self._files = FileLock(folder / "remora.lock", thread_local=False)
             self._files.acquire(timeout=0)
+            _finish_rewriting(folder)
         except Timeout:
             raise Unavailable(
                 f"{folder} is open in another process; run `remora stop` for the home that has it"
@@ -152,6 +169,14 @@ class Link:
         if self.embedded:
             return Unavailable(f"{self.address} failed ({cause}); check its folder and the free space")
         return Unavailable(f"{self.address} cannot be reached ({cause}); check the server and backend.url")
+
+
+def _finish_rewriting(folder: Path) -> None:
+    """The old log is moved away only once the new one is whole, so a crash at any point leaves one of them."""
+    if (spare := folder / SPARE_FOLDER).exists():
+        if not (folder / LOG_FOLDER).exists():
+            (spare / LOG_FOLDER).rename(folder / LOG_FOLDER)
+        shutil.rmtree(spare)
 
 
 def _serve(loop: asyncio.AbstractEventLoop) -> None:

@@ -58,6 +58,7 @@ ERASE = """
                 number = settings:current.erasures;
         };
     };
+    UPDATE settings:current SET has_traces = true;
     DELETE derived WHERE sources CONTAINSANY $ids OR key IN $ids;
     FOR $record IN $sessions { IF $record.turns { UPDATE $record SET title = NONE } ELSE { fn::delete($record) } }"""
 PUT_VECTORS = """

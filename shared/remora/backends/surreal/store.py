@@ -20,7 +20,7 @@ from remora.backends.database.store import (
     Server,
     Space,
 )
-from remora.backends.surreal import graph, searching, statements
+from remora.backends.surreal import graph, rewriting, searching, statements
 from remora.backends.surreal.link import Link
 from remora.errors import RemoraError
 from remora.recall import stored
@@ -105,6 +105,10 @@ class SurrealStore:
         erasures = [{"record": RecordID("erasure", id_), "key": id_, "at": at} for id_, at in times.items()]
         values = {"records": graph.anywhere(erased), "ids": erased, "erasures": erasures, "talk": session}
         self.link.write(statements.ERASE, **values)
+
+    def scrub(self) -> None:
+        if self.link.folder and self._settings().get("has_traces"):
+            rewriting.rewrite(self.link)
 
     def erasures(self, after: int, limit: int) -> list[Erasure]:
         query = "SELECT * FROM erasure WHERE number > $after AND number <= $last ORDER BY number"
