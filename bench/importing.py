@@ -110,13 +110,20 @@ def main() -> None:
     options = parser.parse_args()
     if options.baseline:
         return baseline(options.baseline)
-    from common import report, stage  # late, so that the baseline does not pay for importing remora
+    # Late, so that the baseline does not pay for importing remora.
+    from common import report, stage
+
+    from remora.worker import client
 
     with stage('[embedding]\nprovider = "off"\n') as box:
         expected = write_history(box.root, options.megabytes * 10**6, options.copies)
         os.sync()
         rows, plain = measure([sys.executable, __file__, "--baseline", str(box.root)], box.env)
         output, ours = measure([str(Path(sys.executable).with_name("remora")), "import", "--json"], box.env)
+        # The import has started a worker, which can only be stopped once it runs.
+        deadline = time.monotonic() + 30
+        while not client.running(box.home) and time.monotonic() < deadline:
+            time.sleep(0.1)
     stored = sum(tally["messages"] for tally in json.loads(output)["harnesses"].values())
     if stored != expected:
         sys.exit(f"imported {stored} messages of {expected}")
