@@ -1,0 +1,122 @@
+"""Calls through the real harnesses' own logins, with remora installed in them."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from remora.config.learning import LearningSettings
+from remora.harnesses.oneshot import Request
+from remora.learning import budget, host, report
+from remora.learning.model import Unavailable
+from tests.support.agents import ClaudeCode, OpenCode
+from tests.support.learner import purpose
+from tests.support.sandbox import wait_until
+
+
+def use_login(learner, agent, monkeypatch):
+    for name, value in (learner.sandbox.env | agent.env).items():
+        monkeypatch.setenv(name, value)
+    learner.configure(provider="host", harness=agent.harness, model="")
+
+
+def test_a_claude_code_session_is_learned_through_its_login_and_comes_back(learner):
+    sandbox = learner.sandbox
+    agent = ClaudeCode(sandbox, learner.model).install()
+    sandbox.run("stop")
+    sandbox.run("install", "--harness", "claude", "--no-model", "--learn", "host", env=agent.env)
+    sandbox.run("stop")
+    sandbox.env |= agent.env
+    (private := sandbox.user / "private.txt").write_text("the zeppelin")
+    sandbox.settings["learning"] |= {"provider": "host", "model": "", "idle_seconds": 900}
+    sandbox.configure()
+
+    first = agent.ask("Fact: We deploy with Nomad.")
+    sandbox.flush()
+    learner.say(f"/help @{private}", session="s1")
+    sandbox.run("learning", "observe")
+
+    learning = [request for request in learner.calls() if purpose(request)]
+    assert [purpose(request) for request in learning] == ["observe", "consolidate", "observe"]
+    assert not any(request.tools or "zeppelin" in request.text or "remora-memory" in request.text for request in learning)
+    assert {session["id"] for session in sandbox.json("sessions")} == {f"claude:{first.session}", "s1"}
+    assert len(list(sandbox.user.glob(".claude/projects/*/*.jsonl"))) == 1
+
+    resumed = agent.ask("Go on.", resume=first).requests[0]
+    assert "observation] Noted that We deploy with Nomad." in resumed.text
+    assert "learned, fact] We deploy with Nomad." in resumed.text
+    earlier = first.requests[0].body["messages"]
+    assert texts(resumed.body["messages"][: len(earlier)]) == texts(earlier)
+
+
+def texts(messages):
+    """Without the cache markers, which move."""
+    blocks = [each["content"] if isinstance(each["content"], list) else [{"text": each["content"]}] for each in messages]
+    return [[block["text"] for block in message] for message in blocks]
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_opencode_makes_one_call_without_tools_servers_or_hooks(learner, monkeypatch, version):
+    sandbox = learner.sandbox
+    agent = OpenCode(sandbox, learner.model, version).install()
+    sandbox.run("stop")
+    started = sandbox.user / "server-started"
+    config = json.loads(agent.env["OPENCODE_CONFIG_CONTENT"])
+    config["mcp"] = {"other": {"type": "local", "command": ["touch", str(started)]}}
+    agent.env["OPENCODE_CONFIG_CONTENT"] = json.dumps(config)
+    use_login(learner, agent, monkeypatch)
+    learner.configure(model="scripted/m", daily_calls=1)
+    learner.learn("Fact: We deploy with Nomad.")
+
+    assert not report.status(learner.door)["problem"]
+    assert learner.texts("observation") == ["Noted that We deploy with Nomad."]
+    assert [request.tools for request in learner.calls()] == [[]]
+    assert budget.spent_today(learner.db).calls == 1
+    assert (started.exists(), sandbox.worker_pid(), list(sandbox.home.root.glob("tickets/*"))) == (False, None, [])
+
+
+@pytest.fixture
+def program(tmp_path, monkeypatch):
+    """Stands in for a harness that misbehaves."""
+
+    def write(script):
+        (file := tmp_path / "claude").write_text(f"#!/bin/sh\n{script}\n")
+        file.chmod(0o755)
+        monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
+
+    return write
+
+
+def is_running(pid):
+    state = subprocess.run(["ps", "-o", "stat=", "-p", pid], capture_output=True, text=True).stdout
+    return bool(state.strip()) and not state.strip().startswith("Z")
+
+
+@pytest.mark.parametrize("ending", ["timeout", "killed worker"])
+def test_a_hung_harness_is_reaped_with_its_children(program, tmp_path, ending):
+    record = tmp_path / "record"
+    program(f'sleep 120 & echo "$$ $! $PWD $REMORA_OFF $(ls -A)" > {record}.new; mv {record}.new {record}; wait')
+    call = (
+        "from remora.learning.host import *;"
+        f"connect(LearningSettings(timeout_seconds={2 if ending == 'timeout' else 120}))(Request('s', 'p', '', 100))"
+    )
+    with subprocess.Popen([sys.executable, "-c", call], stderr=subprocess.PIPE, text=True) as caller:
+        wait_until(record.exists)
+        if ending == "timeout":
+            assert "no answer within" in caller.stderr.read()
+        caller.kill()
+    shell, child, folder, marker = record.read_text().split()
+    assert marker == "1"
+    wait_until(lambda: not (is_running(shell) or is_running(child) or os.path.exists(folder)))
+
+
+def test_a_project_s_own_gateway_is_not_used_and_a_failure_is_named(program, tmp_path, monkeypatch):
+    (tmp_path / ".claude").mkdir()
+    (tmp_path / ".claude/settings.local.json").write_text('{"env": {"ANTHROPIC_BASE_URL": "theirs"}}')
+    monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(tmp_path))
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", "theirs")
+    program('echo "Not logged in at ${ANTHROPIC_BASE_URL:-the default}" >&2; exit 1')
+    with pytest.raises(Unavailable, match="Not logged in at the default"):
+        host.connect(LearningSettings())(Request("s", "p", "", 100))
