@@ -12,7 +12,8 @@ from remora.harnesses.oneshot import Request
 from remora.learning import budget, host, report
 from remora.learning.model import Unavailable
 from tests.support.agents import ClaudeCode, OpenCode
-from tests.support.learner import purpose
+from tests.support.codex import Codex, ResponsesModel
+from tests.support.learner import faithful, purpose
 from tests.support.sandbox import wait_until
 
 
@@ -40,7 +41,9 @@ def test_a_claude_code_session_is_learned_through_its_login_and_comes_back(learn
 
     learning = [request for request in learner.calls() if purpose(request)]
     assert [purpose(request) for request in learning] == ["observe", "consolidate", "observe"]
-    assert not any(request.tools or "zeppelin" in request.text or "remora-memory" in request.text for request in learning)
+    assert not any(
+        request.tools or "zeppelin" in request.text or "remora-memory" in request.text for request in learning
+    )
     assert {session["id"] for session in sandbox.json("sessions")} == {f"claude:{first.session}", "s1"}
     assert len(list(sandbox.user.glob(".claude/projects/*/*.jsonl"))) == 1
 
@@ -53,7 +56,9 @@ def test_a_claude_code_session_is_learned_through_its_login_and_comes_back(learn
 
 def texts(messages):
     """Without the cache markers, which move."""
-    blocks = [each["content"] if isinstance(each["content"], list) else [{"text": each["content"]}] for each in messages]
+    blocks = [
+        each["content"] if isinstance(each["content"], list) else [{"text": each["content"]}] for each in messages
+    ]
     return [[block["text"] for block in message] for message in blocks]
 
 
@@ -67,7 +72,7 @@ def test_opencode_makes_one_call_without_tools_servers_or_hooks(learner, monkeyp
     config["mcp"] = {"other": {"type": "local", "command": ["touch", str(started)]}}
     agent.env["OPENCODE_CONFIG_CONTENT"] = json.dumps(config)
     use_login(learner, agent, monkeypatch)
-    learner.configure(model="scripted/m", daily_calls=1)
+    learner.configure(model="scripted/m", daily_calls=1, timeout_seconds=600)
     learner.learn("Fact: We deploy with Nomad.")
 
     assert not report.status(learner.door)["problem"]
@@ -75,6 +80,20 @@ def test_opencode_makes_one_call_without_tools_servers_or_hooks(learner, monkeyp
     assert [request.tools for request in learner.calls()] == [[]]
     assert budget.spent_today(learner.db).calls == 1
     assert (started.exists(), sandbox.worker_pid(), list(sandbox.home.root.glob("tickets/*"))) == (False, None, [])
+
+
+def test_codex_makes_one_call_without_tools_servers_or_a_transcript(learner, monkeypatch):
+    started = learner.sandbox.user / "server-started"
+    with ResponsesModel(faithful) as model:
+        agent = Codex(learner.sandbox, model)
+        agent.config.write_text(f'{agent.config.read_text()}\n[mcp_servers.other]\ncommand="touch"\nargs=["{started}"]')
+        use_login(learner, agent, monkeypatch)
+        learner.configure(daily_calls=1)
+        learner.learn("Fact: We deploy with Nomad.")
+
+    assert learner.texts("observation") == ["Noted that We deploy with Nomad."]
+    assert [request.tools for request in model.requests] == [[]]
+    assert (started.exists(), list(learner.sandbox.user.rglob("rollout-*"))) == (False, [])
 
 
 @pytest.fixture

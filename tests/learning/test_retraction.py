@@ -4,7 +4,7 @@ from remora import erasure
 from remora.errors import RemoraError
 from remora.journal import changes, messages, sessions
 from remora.journal.database import transaction
-from remora.learning import backups, budget, controls, items, locks, report, retraction, switches
+from remora.learning import backups, budget, controls, items, locks, report, switches
 from tests.support.learner import answer, edit, faithful
 
 SECRET = "Fact: The codename is zeppelin."
@@ -13,8 +13,6 @@ OTHER = "We deploy with Nomad."
 
 def forget(learner, *ids):
     erasure.forget(learner.runtime, ids)
-    retraction.retract(learner.runtime)
-    erasure.scrub(learner.db)
 
 
 def check_gone(learner):

@@ -8,10 +8,11 @@ from hypothesis import strategies as st
 from remora import clock, tokens
 from remora.errors import RemoraError
 from remora.journal import notes, projects
-from remora.learning import history, items, pages, review, start
+from remora.learning import history, items, locks, pages, review, start
 from remora.notes import editing
 from remora.recall.situation import situate
 from tests.support.learner import answer, edit, faithful, shown
+from tests.support.transcripts import ClaudeSession
 
 
 def supersede(learner, text, **where):
@@ -93,6 +94,19 @@ def test_what_the_user_deletes_is_not_learned_again_and_can_be_put_back(learner,
     file.write_text(before)
     learner.work()
     assert learner.texts() == ["We deploy with Nomad.", "CI is slow."]
+
+
+def test_an_edit_made_during_the_call_wins_too(learner):
+    learner.learn("Fact: We deploy with Nomad.")
+    file = learner.file(learner.live()[0])
+
+    def edit_meanwhile(request):
+        file.write_text(file.read_text().replace("Nomad", "Waypoint"))
+        return answer(edits=[edit("We deploy with Kamal.", "c1", replaces=["k1"])])
+
+    learner.say("Fact: We deploy with Kamal.")
+    learner.work(faithful, edit_meanwhile)
+    assert learner.texts() == ["We deploy with Waypoint."]
 
 
 def test_lines_added_or_rewrapped_by_hand_are_kept(learner):
@@ -187,6 +201,23 @@ def test_only_the_latest_observations_of_a_session_come_back(learner):
     found = list(start.observation_items(learner.runtime, situate(learner.runtime, learner.sandbox.project, "s1")))
     assert 10 < len(found) < 60
     assert [item.content for item in found] == learner.texts("observation")[60 - len(found) : 60]
+
+
+def test_observations_that_a_compaction_set_off_arrive_once_with_the_next_prompt(learner):
+    learner.configure(idle_seconds=900)
+    session = ClaudeSession(learner.sandbox)
+    session.turn("Fact: We deploy with Nomad.", "Good.")
+    learner.sandbox.flush()
+    assert not learner.calls()
+    with locks.lease(learner.sandbox.home):
+        session.fire("pre-compact", trigger="auto")
+        assert "observation]" not in session.fire("session-start", source="compact")
+    learner.sandbox.flush()
+    assert "observation] Noted that We deploy with Nomad." in session.turn("Fact: CI is slow.", "Good.")
+    learner.configure(idle_seconds=0)
+    learner.sandbox.flush()
+    assert len(learner.texts("observation")) == 2
+    assert "observation]" not in session.turn("Go on.", "Good.")
 
 
 line_text = st.text("ab #-*<>!1.", min_size=1).map(lambda text: " ".join(text.replace("<!--", "").split())).filter(bool)

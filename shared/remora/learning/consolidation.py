@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from sqlite3 import Connection
 
 from remora import clock
-from remora.journal import notes, projects, sessions
+from remora.journal import notes, projects
 from remora.journal.database import transaction
-from remora.learning import grounding, items, prompts, replies, switches
+from remora.learning import grounding, items, prompts, replies, switches, workspace
 from remora.learning.grounding import Material, Outcome, Source, Unfounded
 from remora.learning.items import Learned, Link
 from remora.learning.model import BadReply, Model
@@ -22,14 +22,12 @@ NOTE_CHARACTERS = 1000
 
 def candidates(runtime: Runtime) -> dict[str, list[Learned]]:
     """By project, those that the model may see, oldest first."""
-    db = runtime.db
-    allowed: dict[str | None, bool] = {}
+    waiting = items.where(runtime.db, "state = 'candidate'")
+    names = {item.session for item in waiting if item.session}
+    allowed = {session.id for session in switches.allowed(runtime.db, runtime.settings, names)}
     found: dict[str, list[Learned]] = {}
-    for item in items.where(db, "state = 'candidate'"):
-        if item.session not in allowed:
-            session = sessions.get(db, item.session or "")
-            allowed[item.session] = session is not None and not switches.why_excluded(db, runtime.settings, session)
-        if allowed[item.session] and item.project:
+    for item in waiting:
+        if item.session in allowed and item.project:
             found.setdefault(item.project, []).append(item)
     return found
 
@@ -52,6 +50,7 @@ def consolidate(model: Model, project: str, waiting: Sequence[Learned]) -> Outco
             material.add(letter, source)
 
     edits = _edits(model.ask("consolidate", prompts.CONSOLIDATE, material.prompt), len(batch))
+    workspace.synchronise(runtime)  # the user may have edited meanwhile
     said = {_gist(source.text) for _, source in known}
     with transaction(db):
         if not material.is_intact(db):

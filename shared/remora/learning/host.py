@@ -43,14 +43,12 @@ class _Runner:
         *,
         stdin: str = "",
         env: Mapping[str, str | None] | None = None,
-        files: Mapping[str, str] | None = None,
     ) -> str:
         variables = {**os.environ, **(env or {}), "REMORA_OFF": "1"}
         order = {
             "command": [self.program, *arguments],
             "env": {name: value for name, value in variables.items() if value is not None},
             "stdin": stdin,
-            "files": dict(files or {}),
             "seconds": self.deadline - time.monotonic(),
         }
         command = [sys.executable, "-I", "-S", str(Path(supervisor.__file__))]

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from remora import clock, health
-from remora.journal import sessions
 from remora.journal.sessions import Session
 from remora.learning import backlog, budget, consolidation, locks, observation, reflection, rounds, switches, workspace
 from remora.learning import summaries as summary_writing
@@ -74,11 +73,7 @@ def _attempt(runtime: Runtime, task: Task) -> None:
 def _tasks(model: Model) -> Iterator[Task]:
     """In order. Consolidation waits for a full batch, the end of the backlog, or the last of the day's budget."""
     runtime, db, settings = model.runtime, model.runtime.db, model.runtime.settings.learning
-
-    def allowed(names: list[str]) -> Iterator[Session]:
-        found = filter(None, (sessions.get(db, name) for name in names))
-        return (session for session in found if not switches.why_excluded(db, runtime.settings, session))
-
+    allowed = functools.partial(switches.allowed, db, runtime.settings)
     spent = budget.spent_today(db)
     ending = spent.calls + 1 >= settings.daily_calls or (
         spent.tokens + 2 * (settings.call_tokens + settings.reply_tokens) > settings.daily_tokens

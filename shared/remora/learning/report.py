@@ -81,6 +81,7 @@ def outcome(door: Door) -> str:
     spent = f"{now['calls_today']} of {now['daily_calls']} calls and {now['tokens_today']:,} tokens used today"
     if now["problem"] and budget.delays(door.runtime.db):
         raise RemoraError(f"{now['problem']}. The work is kept and will be tried again ({spent})")
-    rounds_left = rounds.under_way(door.runtime.db)
-    left = now["awaiting_consolidation"] or rounds_left or backlog.by_session(door.runtime.db, "due")
-    return f"{'The rest waits for its turn' if left else 'Done'}: {now['items']} learned items, {spent}."
+    db = door.runtime.db
+    names = [*rounds.under_way(db), *(waiting.session for waiting in backlog.by_session(db, "due"))]
+    left = now["awaiting_consolidation"] or any(switches.allowed(db, door.runtime.settings, names))
+    return f"{'The rest waits' if left else 'Done'}: {now['items']} learned items, {spent}."

@@ -23,13 +23,15 @@ def start_items(runtime: Runtime, situation: Situation) -> Iterator[Item]:
     yield from _within(_summary(runtime, project, project), pages.SUMMARY_TOKENS["project"])
 
 
-def observation_items(runtime: Runtime, situation: Situation) -> Iterator[Item]:
-    """The session's latest observations, oldest first. Their ids are stable, so each is given once."""
+def observation_items(runtime: Runtime, situation: Situation, *, starting: bool = True) -> Iterator[Item]:
+    """The session's latest observations, oldest first. With a prompt, only those of turns that were compacted away."""
     address = addresses.of_session(situation.session)
-    query = (
-        "SELECT id, text, at FROM learned_live WHERE session = ? AND kind = 'observation' ORDER BY at DESC, number DESC"
+    rows = runtime.db.execute(
+        "SELECT id, text, at FROM learned_live WHERE session = ? AND kind = 'observation' AND (? OR at <= ?)"
+        " ORDER BY at DESC, number DESC",
+        (situation.session, starting, situation.view.compacted_at),
     )
-    with contextlib.closing(runtime.db.execute(query, (situation.session,))) as rows:
+    with contextlib.closing(rows):
         newest = (Item(id_, address, text, at, ("observation",)) for id_, text, at in rows)
         return reversed(_within(newest, OBSERVATION_TOKENS))
 

@@ -12,7 +12,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from pathlib import Path
 from typing import IO, Any
 
 MAX_BYTES = 4 << 20
@@ -23,8 +22,6 @@ def supervise(order: dict[str, Any]) -> dict[str, object]:
     with contextlib.ExitStack() as stack:
         folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="remora-call-", ignore_cleanup_errors=True))
         stdin, stdout, stderr = (stack.enter_context(tempfile.TemporaryFile()) for _ in range(3))
-        for name, text in order["files"].items():
-            Path(folder, name).write_text(text, "utf-8")
         stdin.write(order["stdin"].encode())
         stdin.seek(0)
         env = {**order["env"], "PWD": folder}

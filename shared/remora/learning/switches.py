@@ -1,11 +1,12 @@
 """Whether learning is on, and whether a session or project may be shown to the model."""
 
 import re
+from collections.abc import Iterable, Iterator
 from sqlite3 import Connection
 
 from remora import clock, harnesses
 from remora.config.settings import Settings
-from remora.journal import projects
+from remora.journal import projects, sessions
 from remora.journal.sessions import Session
 from remora.journal.tombstones import Span
 
@@ -57,6 +58,11 @@ def why_excluded(db: Connection, settings: Settings, session: Session) -> str:
     if settings.learning.skip_external and _used_external_tools(db, session.id):
         return "it used web or MCP tools"
     return ""
+
+
+def allowed(db: Connection, settings: Settings, names: Iterable[str]) -> Iterator[Session]:
+    found = filter(None, (sessions.get(db, name) for name in names))
+    return (session for session in found if not why_excluded(db, settings, session))
 
 
 def _used_external_tools(db: Connection, session: str) -> bool:

@@ -45,9 +45,10 @@ def inject(
 
         # They have limits of their own, unless the project's file has lowered the one for the start.
         narrowed = policy.start_tokens < runtime.settings.recall.start_tokens
-        for source in (learned.observation_items, learned.start_items)[: 1 + starting]:
+        observed = learned.observation_items(runtime, situation, starting=starting)
+        for found in (observed, learned.start_items(runtime, situation) if starting else ()):
             limit = policy.start_tokens - tokens.estimate(render(items)) if narrowed else sys.maxsize
-            add(source(runtime, situation), limit)
+            add(found, limit)
     if prompt:
         from remora.recall.prompt import prompt_items
 

@@ -68,22 +68,6 @@ def reflect(session: str | None, wait: bool) -> None:
     _carry_out(door, controls.reflect(door, session), wait=wait)
 
 
-@command.command(epilog="Example: remora learning pause claude:3f2a")
-@session_argument
-def pause(session: str | None) -> None:
-    """Stop learning. What is said meanwhile is stored, but never observed."""
-    door = Door()
-    _carry_out(door, controls.switch(door, session, on=False))
-
-
-@command.command(epilog="Example: remora learning resume claude:3f2a")
-@session_argument
-def resume(session: str | None) -> None:
-    """Learn again after a pause."""
-    door = Door()
-    _carry_out(door, controls.switch(door, session, on=True))
-
-
 @command.command(epilog="Example: remora learning prune claude:3f2a")
 @session_argument
 @yes_option

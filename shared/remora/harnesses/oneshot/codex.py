@@ -1,6 +1,7 @@
 """One call through Codex's login."""
 
 import json
+import tempfile
 
 from remora.errors import RemoraError
 from remora.harnesses import records
@@ -13,7 +14,7 @@ FEATURES = {
 }
 SETTINGS = (
     *('web_search="disabled"', "agents.enabled=false", "project_doc_max_bytes=0"),
-    *("tools.experimental_request_user_input.enabled=false", 'model_instructions_file="instructions.md"'),
+    "tools.experimental_request_user_input.enabled=false",
 )
 
 
@@ -26,7 +27,10 @@ def ask(request: Request, run: Run) -> Reply:
     settings = [*SETTINGS, *(f"mcp_servers.{name}.enabled=false" for name in servers)]
     arguments += [part for setting in settings for part in ("-c", setting)]
     arguments += ["--model", request.model] if request.model else []
-    output = run([*arguments, "-"], stdin=request.prompt, files={"instructions.md": request.system})
+    with tempfile.NamedTemporaryFile("w", encoding="utf-8", suffix=".md") as instructions:
+        print(request.system, file=instructions, flush=True)
+        arguments += ["-c", f"model_instructions_file={json.dumps(instructions.name)}"]
+        output = run([*arguments, "-"], stdin=request.prompt)
     text, tokens = "", 0
     for event in filter(None, map(records.parse, output.split("\n"))):
         if event.get("type") == "turn.failed":

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from collections.abc import Iterable
 
 from remora.errors import RemoraError
 from remora.harnesses import records
@@ -10,6 +11,7 @@ from remora.harnesses.oneshot import Reply, Request, Run
 
 PROGRAM = "opencode"
 AGENT = "remora-learning"
+API = ("api", "--standalone")
 NO_SESSION = {"OPENCODE_DB": ":memory:", "OPENCODE_DISABLE_AUTOUPDATE": "1"}
 
 
@@ -21,13 +23,10 @@ def ask(request: Request, run: Run) -> Reply:
 def _run_agent(request: Request, run: Run) -> Reply:
     """1.x. Not `--pure`, since plugins can supply logins; ours sees REMORA_OFF."""
     servers = (records.parse(run(["debug", "config"], env=NO_SESSION)) or {}).get("mcp") or {}
-    config = records.parse(os.environ.get("OPENCODE_CONFIG_CONTENT", "")) or {}
-    config["agent"] = {AGENT: {"mode": "primary", "prompt": request.system, "permission": {"*": "deny"}}}
-    config["mcp"] = {name: {**server, "enabled": False} for name, server in servers.items()}
-    config["share"] = "disabled"
+    agents = {AGENT: {"mode": "primary", "prompt": request.system, "permission": {"*": "deny"}}}
     env = {
         **NO_SESSION,
-        "OPENCODE_CONFIG_CONTENT": json.dumps(config),
+        "OPENCODE_CONFIG_CONTENT": _config(servers, agent=agents, share="disabled"),
         "OPENCODE_EXPERIMENTAL_OUTPUT_TOKEN_MAX": str(request.reply_tokens),
     }
     model = ["--model", request.model] if request.model else []
@@ -45,12 +44,25 @@ def _run_agent(request: Request, run: Run) -> Reply:
 
 def _generate(request: Request, run: Run) -> Reply:
     """2.x has a route for this, which makes no session. Its logins are in the database."""
+    documents = json.loads(run([*API, "get", "/api/config"]))
+    tables = [document.get("info", {}).get("mcp", {}).get("servers", {}) for document in documents]
+    env = {"OPENCODE_CONFIG_CONTENT": _config([name for table in tables for name in table])}
     body: dict[str, object] = {"prompt": f"{request.system}\n\n{request.prompt}"}
     if request.model:
         provider, _, model = request.model.partition("/")
         body["model"] = {"providerID": provider, "id": model}
-    output = run(["api", "--standalone", "post", "/api/experimental/generate/text", "-d", json.dumps(body)])
-    text = ((records.parse(output) or {}).get("data") or {}).get("text")
+    arguments = [*API, "post", "/api/experimental/generate/text", "-d", json.dumps(body, ensure_ascii=False)]
+    # On a busy machine it gives up on its own plugins, before any model is called. The call's deadline ends this.
+    while (answer := records.parse(output := run(arguments, env=env)) or {}).get("service") == "plugin":
+        pass
+    text = (answer.get("data") or {}).get("text")
     if not isinstance(text, str):
         raise RemoraError(f"OpenCode answered: {output or 'nothing'}")
     return Reply(text)
+
+
+def _config(servers: Iterable[str], **more: object) -> str:
+    """The last layer of config. Both versions would start every MCP server, even for a call without tools."""
+    config = records.parse(os.environ.get("OPENCODE_CONFIG_CONTENT", "")) or {}
+    disabled = {name: {"type": "local", "command": ["false"], "enabled": False} for name in servers}
+    return json.dumps(config | {"mcp": disabled} | more)
