@@ -1,12 +1,12 @@
 """The --since and --until options."""
 
-from datetime import date, datetime, time, timedelta
-
 import click
+
+from remora import timestamps
 
 
 class Bound(click.ParamType[int]):
-    """An ISO date or time, local unless it has a zone, as milliseconds. As an end, a date takes in its whole day."""
+    """A date or time, as milliseconds. As an end, a date takes in its whole day."""
 
     name = "date"
 
@@ -15,10 +15,6 @@ class Bound(click.ParamType[int]):
 
     def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> int:
         try:
-            if len(value) <= len("2026-04-30"):
-                moment = datetime.combine(date.fromisoformat(value) + timedelta(days=self.end), time())
-            else:
-                moment = datetime.fromisoformat(value)
-            return round(moment.timestamp() * 1000)
-        except (ValueError, OverflowError):
-            self.fail(f"{value!r} is not a date such as 2026-04-30 or 2026-04-30T14:00.", param, ctx)
+            return timestamps.parse(value, end_of_day=self.end)
+        except ValueError as error:
+            self.fail(f"{error}.", param, ctx)

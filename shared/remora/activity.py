@@ -1,0 +1,71 @@
+"""What each prompt was given, and how deep the queue was: one file of JSON lines a day.
+
+It holds ids, offsets and numbers and no text, so erasure has nothing to do here. It is outside the
+journal so that a prompt never waits for a write lock.
+"""
+
+import contextlib
+import json
+import os
+import sqlite3
+from collections.abc import Iterator
+from typing import Any
+
+from remora import clock, tokens
+from remora.home import Home
+from remora.journal import messages, notes
+from remora.recall.items import Item, Recalled
+from remora.recall.situation import Situation
+from remora.runtime import Runtime
+from remora.tickets import Ticket
+
+FOLDER = "activity"
+KEPT_DAYS = 30
+
+
+def record_injection(runtime: Runtime, ticket: Ticket, situation: Situation, recalled: Recalled) -> None:
+    """Never raises: the prompt matters more than its record."""
+    with contextlib.suppress(OSError, sqlite3.Error):
+        append(
+            runtime.home,
+            kind=ticket.event,
+            at=ticket.at,
+            session=situation.session,
+            project=situation.project(runtime),
+            tokens=tokens.estimate(recalled.context),
+            items=[_without_text(runtime.db, item) for item in recalled.items],
+            milliseconds=clock.now() - ticket.at,
+            warm=runtime.residents is not None,
+        )
+
+
+def append(home: Home, **entry: object) -> None:
+    path = home.folder(FOLDER) / f"{clock.local_date(clock.now())}.jsonl"
+    # The line end comes first, so that half a line from a full disk spoils no other.
+    with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600), "wb", buffering=0) as file:
+        file.write(f"\n{json.dumps(entry)}".encode())
+
+
+def newest_first(home: Home) -> Iterator[dict[str, Any]]:
+    for path in sorted((home.root / FOLDER).glob("*.jsonl"), reverse=True):
+        for line in reversed(path.read_bytes().splitlines()):
+            with contextlib.suppress(ValueError):
+                yield json.loads(line)
+
+
+def prune(home: Home) -> None:
+    oldest = clock.local_date(clock.now() - KEPT_DAYS * clock.DAY)
+    for path in (home.root / FOLDER).glob("*.jsonl"):
+        if path.stem < oldest:
+            path.unlink()
+
+
+def _without_text(db: sqlite3.Connection, item: Item) -> dict[str, object]:
+    kept: dict[str, object] = {"evidence": dict(getattr(item, "evidence", {}))}
+    if stored := messages.get(db, item.id) or notes.get(db, item.id):
+        pieces = filter(None, map(str.strip, item.content.split("…")))
+        spans = [(start, start + len(piece)) for piece in pieces if (start := stored.content.find(piece)) >= 0]
+        return kept | {"id": item.id, "spans": spans, "revision": item.revision}
+    # A server's address ends in a file name that is made of the memory's words.
+    name = item.id.rpartition("/")[0] if "://" in item.id else item.id
+    return kept | {"id": name, "label": next(iter(item.labels), ""), "quotes": list(getattr(item, "quotes", ()))}

@@ -1,0 +1,34 @@
+"""One number a day, over all projects."""
+
+import statistics
+from collections import defaultdict
+from datetime import date, timedelta
+from typing import Any
+
+from remora import activity, clock
+from remora.door import Door
+from remora.learning import budget
+
+DAYS = activity.KEPT_DAYS
+
+
+def charts(door: Door) -> dict[str, Any]:
+    db, since = door.runtime.db, budget.midnight(1 - DAYS)
+    days = [(date.today() - timedelta(back)).isoformat() for back in reversed(range(DAYS))]
+    captured = db.execute(
+        "SELECT date(created_at / 1000, 'unixepoch', 'localtime'), count(*) FROM sessions"
+        " CROSS JOIN messages ON session = sessions.id WHERE updated_at >= ?1 AND created_at >= ?1 GROUP BY 1",
+        (since,),
+    )
+    seen: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+    for entry in activity.newest_first(door.runtime.home):
+        for field in entry.keys() & {"tokens", "milliseconds", "depth"}:
+            seen[field][clock.local_date(entry["at"])].append(entry[field])
+    series = {
+        "captured": dict(captured.fetchall()),
+        "injected": {day: sum(values) for day, values in seen["tokens"].items()},
+        "latency": {day: round(statistics.median(values)) for day, values in seen["milliseconds"].items()},
+        "queue": {day: max(values) for day, values in seen["depth"].items()},
+        "spending": {day: spent.tokens for day, spent in budget.by_day(db, DAYS).items()},
+    }
+    return {"days": days} | {name: [values.get(day, 0) for day in days] for name, values in series.items()}

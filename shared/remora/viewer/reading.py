@@ -1,0 +1,141 @@
+"""What the page shows. Times are milliseconds, except in the receipts that `remora why` prints too."""
+
+from sqlite3 import Connection
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from remora import health
+from remora.door import Door
+from remora.errors import RemoraError
+from remora.journal import actions, messages, projects, sessions
+from remora.journal import notes as note_rows
+from remora.learning import review as learned_review
+from remora.notes import workspace
+from remora.recall import receipts
+from remora.summaries import dag
+from remora.viewer import searching
+
+Json = dict[str, Any]
+Offset = Annotated[int, Field(ge=0, lt=1 << 40)]
+
+SESSIONS_PER_PAGE = 60
+MESSAGES_PER_PAGE = 100
+NOTES_PER_PAGE = 100
+PROMPTS = 50
+OPENING_CHARACTERS = 200
+# The rest of a huge paste is read with `remora list`.
+MESSAGE_CHARACTERS = 50_000
+
+
+def overview(door: Door) -> Json:
+    db, home, current = door.runtime.db, door.runtime.home, door.project
+    rows = db.execute(
+        "SELECT projects.id, name, count(sessions.id) AS sessions FROM projects"
+        " LEFT JOIN sessions ON project = projects.id GROUP BY 1 ORDER BY max(updated_at) DESC"
+    )
+    known = [dict(row) for row in rows]
+    if all(project["id"] != current for project in known):
+        known.append({"id": current, "name": door.place.root.name, "sessions": 0})
+        current = known[0]["id"]
+    problems = {problem.cause for problem in health.problems(home) if health.is_current(home, problem)}
+    return {"projects": known, "current": current, "problems": sorted(problems)}
+
+
+def timeline(door: Door, project: str, offset: Offset = 0) -> Json:
+    """With `*`, the sessions of all projects."""
+    db = door.runtime.db
+    rows = db.execute(
+        "SELECT sessions.id, name AS project, harness, title, scripted, started_at, updated_at FROM sessions"
+        " JOIN projects ON projects.id = project WHERE ?1 IN ('*', project) ORDER BY updated_at DESC, sessions.id"
+        " LIMIT ?2 OFFSET ?3",
+        (project, SESSIONS_PER_PAGE + 1, offset),
+    ).fetchall()
+    page = [
+        {**row, "messages": sessions.message_count(db, row["id"]), "opening": _opening(db, row["id"])}
+        for row in rows[:SESSIONS_PER_PAGE]
+    ]
+    return {"sessions": page, "more": len(rows) > SESSIONS_PER_PAGE}
+
+
+def search(door: Door, project: str, query: str) -> Any:
+    return door.worker.call(door.runtime, searching.search, project=project, query=query)
+
+
+def conversation(door: Door, session: str, offset: Offset | None = None, around: str = "") -> Json:
+    """One page of messages: from `offset`, else the one that holds the message `around`, else the first."""
+    db, found = door.runtime.db, door.session(session)
+    live = "FROM messages WHERE session = ? AND NOT withdrawn"
+    if offset is None and (target := messages.get(db, around)):
+        query = f"SELECT count(*) {live} AND (created_at, number) < (?, ?)"
+        offset = db.execute(query, (found.id, *dag.key(target))).fetchone()[0] // MESSAGES_PER_PAGE * MESSAGES_PER_PAGE
+    query = f"SELECT * {live} ORDER BY created_at, number LIMIT ? OFFSET ?"
+    page = map(messages.from_row, db.execute(query, (found.id, MESSAGES_PER_PAGE, offset or 0)).fetchall())
+    return {
+        "session": vars(found) | {"opening": _opening(db, found.id)},
+        "offset": offset or 0,
+        "page_size": MESSAGES_PER_PAGE,
+        "total": sessions.message_count(db, found.id),
+        "summaries": [_node(db, node) for node in dag.roots(db, found.id)],
+        "messages": [
+            {name: getattr(message, name) for name in ("id", "role", "author", "created_at", "model")}
+            | {"content": message.content[:MESSAGE_CHARACTERS], "cut": len(message.content) > MESSAGE_CHARACTERS}
+            | {"actions": [action._asdict() for action in actions.of_message(db, message.number)]}
+            for message in page
+        ],
+    }
+
+
+def summaries(door: Door, parent: str) -> list[Json]:
+    db = door.runtime.db
+    if (node := dag.get(db, parent)) is None:
+        raise RemoraError("this summary has been rewritten; reload the page")
+    return [_node(db, child) for child in dag.children(db, node)]
+
+
+def notes(door: Door, project: str, offset: Offset = 0, only: str = "") -> Json:
+    workspace.refresh(door.runtime)
+    found = [note for note in note_rows.visible(door.runtime.db, project) if only in ("", note.id)]
+    page = [note_json(door.runtime.db, note) for note in found[offset : offset + NOTES_PER_PAGE]]
+    return {"notes": page, "more": len(found) > offset + NOTES_PER_PAGE}
+
+
+def review(door: Door, project: str) -> Json:
+    """Learned items that wait for approval, and facts that nobody has verified."""
+    db = door.runtime.db
+    workspace.refresh(door.runtime)
+    facts = [note for note in note_rows.visible(db, project, "fact") if not (note.verified or note.superseded_by)]
+    learned = [
+        {"id": item.id, "kind": item.kind, "content": item.text, "at": item.at}
+        | {
+            "sources": receipts.evidence(db, item.id),
+            "replaces": [old.text for old in learned_review.replaced(db, item)],
+        }
+        for item in learned_review.pending(db, projects.current_id(db, project))
+    ]
+    shown = [note_json(db, note) for note in facts[:NOTES_PER_PAGE]]
+    return {"learned": learned[:NOTES_PER_PAGE], "facts": shown, "total": len(learned) + len(facts)}
+
+
+def prompts(door: Door, project: str) -> list[Json]:
+    return receipts.latest(door.runtime, project, PROMPTS)
+
+
+def note_json(db: Connection, note: note_rows.Note) -> Json:
+    fields = ("id", "path", "type", "scope", "content", "tags", "revision", "updated_at", "verified")
+    linked = filter(None, (messages.get(db, id_) for id_ in note.links))
+    sources = [{"id": each.id, "session": each.session, "role": each.role, "content": each.content} for each in linked]
+    shown = {"labels": note_rows.labels(note), "sources": sources + receipts.evidence(db, note.id)}
+    return {name: getattr(note, name) for name in fields} | shown
+
+
+def _opening(db: Connection, session: str) -> str:
+    query = "SELECT substr(content, 1, ?) FROM messages WHERE session = ? AND NOT withdrawn ORDER BY created_at, number"
+    row = db.execute(f"{query} LIMIT 1", (OPENING_CHARACTERS, session)).fetchone()
+    return row[0] if row else ""
+
+
+def _node(db: Connection, node: dag.Node) -> Json:
+    first = next(dag.between(db, node.session, node.after, node.last), None)
+    shown = {name: getattr(node, name) for name in ("id", "level", "messages", "first_at", "text")}
+    return shown | {"first_message": first.id if first else None}

@@ -1,0 +1,104 @@
+// The timeline, search results, and one conversation with its summary tree.
+import { forgetButton, read } from "./api.js"
+import { chip, count, day, dismiss, empty, h, heading, link, meta, moment, more, prose, time, toast, turnLink } from "./dom.js"
+
+const SNIPPET_CHARACTERS = 320
+
+export async function timeline({ project, all }) {
+  let offset = 0
+  let lastDay
+  async function load(list) {
+    const page = await read("timeline", { project: all ? "*" : project, offset })
+    offset += page.sessions.length
+    for (const found of page.sessions) {
+      if (day(found.updated_at) !== lastDay) list.append(h("h2", {}, (lastDay = day(found.updated_at))))
+      list.append(sessionRow(found, all))
+    }
+    return page.more
+  }
+  const list = h("div.timeline")
+  const hasMore = await load(list)
+  const scope = h("a", { href: link("timeline", all ? {} : { all: 1 }) }, all ? "Show this project only" : "Show all projects")
+  const nothing = empty("No conversation yet. Talk to an agent here, or run `remora import`.")
+  return [heading("Timeline", scope), offset ? list : nothing, hasMore && more(list, load)]
+}
+
+function sessionRow(found, withProject) {
+  return h(
+    "a.row.card",
+    { href: link("session", { session: found.id }) },
+    h("time", {}, time(found.updated_at)),
+    h("strong.line", {}, found.title || found.opening || found.id),
+    found.title && h("span.line.soft", {}, found.opening),
+    meta(chip(found.harness), withProject && found.project, count(found.messages, "message"), found.scripted && "scripted"),
+  )
+}
+
+export async function search({ project, query = "" }) {
+  const hits = await read("search", { project, query })
+  const words = query.match(/[\p{L}\p{N}]{2,}/gu) ?? []
+  const row = (hit) =>
+    h(
+      "a.row.card",
+      { href: hit.session ? turnLink(hit) : link("notes", { only: hit.id }) },
+      meta(chip(hit.harness ?? hit.kind), hit.author ?? hit.role, moment(hit.created_at)),
+      h("div.text", { dir: "auto" }, snippet(hit.content.replace(/\s+/g, " "), words)),
+    )
+  return [heading("Search", count(hits.length, "hit")), hits.length ? hits.map(row) : empty("Nothing found.")]
+}
+
+function snippet(text, words) {
+  // The words are letters and digits only, so they are safe in a pattern.
+  const pattern = new RegExp(`(${words.sort((a, b) => b.length - a.length).join("|") || "$^"})`, "iu")
+  const start = text.length > SNIPPET_CHARACTERS ? Math.max(text.search(pattern) - 80, 0) : 0
+  const end = start + SNIPPET_CHARACTERS
+  const parts = text.slice(start, end).split(pattern)
+  return [start > 0 && "…", parts.map((part, index) => (index % 2 ? h("mark", {}, part) : part)), end < text.length && "…"]
+}
+
+export async function session({ session: id, offset, around = "" }) {
+  const page = await read("conversation", { session: id, around, ...(offset && { offset }) })
+  const { session: found, total, page_size: size } = page
+  const step = (label, to) => to >= 0 && to < total && h("a.step", { href: link("session", { session: id, offset: to }) }, label)
+  const forget = forgetButton("whole session", `viking://local/sessions/${encodeURIComponent(id)}`, () => (location.hash = "#/timeline"))
+  const tree = page.summaries.map((node) => summary(node, id))
+  return [
+    heading(found.title || found.opening || id),
+    meta(chip(found.harness), moment(found.started_at), count(total, "message"), found.models, forget),
+    h(
+      "div.split",
+      {},
+      h("div", {}, step("Earlier", page.offset - size), page.messages.map((each) => message(each, around)), step("Later", page.offset + size)),
+      h("section.tree", {}, h("h2", {}, "Summary tree"), tree.length ? tree : h("p.soft", {}, "Older messages are summarised once a session is long.")),
+    ),
+  ]
+}
+
+function message(found, around) {
+  const action = (each) => h(each.failed ? "li.failed" : "li", {}, h("b", {}, each.tool), ` ${each.target}`, each.failed && " (failed)")
+  const card = h(
+    `article.row.card${found.role === "user" ? ".user" : ""}${found.id === around ? ".target" : ""}`,
+    { tabindex: -1 },
+    meta(h("b", {}, found.author ?? found.role), moment(found.created_at), forgetButton("message", found.id, () => dismiss(card))),
+    prose(found.content),
+    found.cut && h("p.soft", {}, "Cut here; `remora list` shows the whole."),
+    found.actions.length > 0 && h("ul.actions", {}, found.actions.map(action)),
+  )
+  return card
+}
+
+function summary(node, id) {
+  async function expand() {
+    const children = await read("summaries", { parent: node.id }).catch((error) => toast(error.message) ?? [])
+    details.append(...children.map((child) => summary(child, id)))
+  }
+  const details = h(
+    "details",
+    {},
+    h("summary", {}, h("b", {}, count(node.messages, "message")), " ", h("span.soft", {}, moment(node.first_at))),
+    prose(node.text ?? "Being rewritten."),
+    node.first_message && h("a", { href: turnLink({ session: id, id: node.first_message }) }, "Go to the messages"),
+  )
+  if (node.level) details.addEventListener("toggle", expand, { once: true })
+  return details
+}

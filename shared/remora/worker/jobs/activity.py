@@ -1,0 +1,31 @@
+"""Note how deep the queues are, for the viewer's chart, and drop old records."""
+
+import contextlib
+
+from remora import activity, clock, tickets
+from remora.backends import outbox, registry
+from remora.runtime import Runtime
+from remora.worker.jobs import Progress
+
+ORDER = 70
+
+INTERVAL_MILLISECONDS = 60_000
+
+
+class Job:
+    def __init__(self, runtime: Runtime) -> None:
+        self.runtime = runtime
+        self.due = 0
+
+    def step(self, urgent: bool) -> Progress:
+        runtime, now = self.runtime, clock.now()
+        if now >= self.due:
+            self.due = now + INTERVAL_MILLISECONDS
+            depth = len(tickets.waiting(runtime.home))
+            if runtime.settings.backend.url:
+                depth += outbox.count(runtime.db, registry.name(runtime.settings.backend), "queued")
+            with contextlib.suppress(OSError):
+                activity.prune(runtime.home)
+                if depth:
+                    activity.append(runtime.home, kind="queue", at=now, depth=depth)
+        return Progress()
