@@ -215,8 +215,8 @@ def test_imported_and_synced_history_waits_for_a_request_with_an_estimate(learne
     plan = controls.observe(learner.door, None, "2023-01-01")
     learner.work()
     assert len(learner.calls()) == 1
-    assert "1 messages, 1 of them imported" in plan.question
-    assert "about 1 calls" in plan.question
+    assert "1 message, 1 of them imported" in plan.question
+    assert "about 1 call and" in plan.question
     plan.carry_out()
     learner.work()
     assert learner.texts() == ["It was 2024."]

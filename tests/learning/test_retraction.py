@@ -124,7 +124,7 @@ def test_reset_keeps_messages_switches_and_spending_and_either_backup_restores(l
     assert learner.files() == first
     backups.restore(learner.runtime, 1)
     assert learner.texts() == ["CI is slow."]
-    assert "1 messages" in controls.observe(learner.door, None, None).question
+    assert "1 message," in controls.observe(learner.door, None, None).question
 
 
 def test_forget_reaches_the_backups(learner):
