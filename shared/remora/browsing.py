@@ -25,8 +25,9 @@ def find(door: Door, name: str) -> Target:
     db = door.runtime.db
     workspace.refresh(door.runtime)
     target = erasure.resolve(db, name)
-    message = messages.get(db, target.id)
-    holder = notes.get(db, target.id) or sessions.get(db, message.session if message else target.id)
+    message = messages.get(db, target.id) if target.kind == "message" else None
+    session = message.session if message else target.id
+    holder = notes.get(db, target.id) if target.kind == "note" else sessions.get(db, session)
     door.admit(name, holder.project if holder else None)
     return target
 
@@ -40,9 +41,11 @@ def read(door: Door, name: str, around: int = 0) -> str:
     if node := _summary(door, name):
         return _expansion(db, node)
     target = find(door, name)
-    if note := notes.get(db, target.id):
+    if target.kind == "note" and (note := notes.get(db, target.id)):
         return _note(db, note)
-    if message := messages.get(db, target.id):
+    if target.kind == "message":
+        if (message := messages.get(db, target.id)) is None:
+            return f"{addresses.of_message(target.id)} was pruned; only what was learned from it remains."
         earlier = dag.between(
             db, message.session, dag.START, (message.created_at, message.number - 1), newest_first=True
         )
@@ -87,10 +90,12 @@ def listing(door: Door, address: str) -> list[str]:
 
 def forget(door: Door, names: Sequence[str]) -> list[str]:
     servers = {name: server for name in names if (server := _server_of(door, name))}
-    ids = [find(door, name).id for name in names if name not in servers]
+    local = [name for name in names if name not in servers]
+    for name in local:
+        find(door, name)
     for name, server in servers.items():
         server.forget(door.runtime, door.place, name)
-    erased = erasure.forget(door.runtime, ids) if ids else []
+    erased = erasure.forget(door.runtime, local) if local else []
     door.worker.wake()
     return [*(target.id for target in erased), *servers]
 

@@ -100,6 +100,14 @@ def test_a_forgotten_message_is_in_no_summary_and_no_file(sandbox, memory):
     assert sum(root.messages for root in memory.roots("s")) == 40
 
 
+def test_a_session_and_a_message_of_one_name_are_told_apart_by_address(memory):
+    memory.ingest("1", {"id": "2", "role": "user", "content": "In one."})
+    memory.ingest("2", {"role": "user", "content": "In two."})
+    assert "In two." in memory.read("viking://local/sessions/2")
+    memory.forget("viking://local/sessions/2")
+    assert [session.id for session in memory.sessions() if session.messages] == ["1"]
+
+
 def test_bad_arguments_are_named_and_change_nothing(memory):
     kept = memory.remember("Keep me.")
     for cause, attempt in {
