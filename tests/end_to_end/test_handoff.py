@@ -26,3 +26,16 @@ def test_continue_in_opencode_finds_where_claude_code_left_off(sandbox, model):
     session, facts = continued.requests[-1].tool_results
     assert GOAL in session
     assert f"[fact, unverified, #limits] {FACT}" in facts
+
+
+def test_a_compaction_in_claude_code_leaves_facts_and_gives_back_what_was_settled(sandbox, model):
+    sandbox.configure(notes={"compaction_facts": True})
+    claude = ClaudeCode(sandbox, model).install()
+    began = claude.ask("Money must always be stored in minor units.", "Understood.")
+    compacted = claude.ask("/compact", f"<summary>We talked.\nFACT: {FACT}</summary>", resume=began)
+    assert "`FACT: " in compacted.requests[0].text
+    after = claude.ask("Go on.", "Going on.", resume=began)
+    assert "this session, before it was compacted" in after.requests[0].text
+    sandbox.flush()
+    (fact,) = sandbox.json("notes", "list", "--link", f"claude:{began.session}")
+    assert (fact["content"], fact["labels"]) == (FACT, ["unverified"])

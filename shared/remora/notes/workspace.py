@@ -85,29 +85,36 @@ def _changed_paths(runtime: Runtime, distrust_watch: bool) -> Iterator[list[str]
 def _compare(runtime: Runtime, watch: Callable[[str], None]) -> list[str]:
     """Deleted files come last, so that one that was moved is found before it is missed."""
     query = "SELECT path, signature FROM notes WHERE missing = 0 UNION ALL SELECT path, signature FROM note_problems"
-    known = dict(runtime.db.execute(query).fetchall())
-    home = f"{runtime.home.root}/"
-    found = (path for root in layout.ROOTS for path in _walk(home, root, watch))
-    changed = [path for path in found if known.pop(path, None) != files.signature(home + path)]
+    rows = runtime.db.execute(query)
+    rows.row_factory = None
+    known = dict(rows)
+    found = (file for root in layout.ROOTS for file in _walk(f"{runtime.home.root}/", root, watch))
+    changed = [path for path, signature in found if known.pop(path, None) != signature]
     return [*sorted(changed), *known]
 
 
-def _walk(home: str, folder: str, watch: Callable[[str], None]) -> Iterator[str]:
+def _walk(home: str, folder: str, watch: Callable[[str], None]) -> list[tuple[str, str | None]]:
+    """The path and signature of each note. A folder that is a link is not entered."""
     watch(home + folder)
-    with (
-        contextlib.suppress(FileNotFoundError, NotADirectoryError, PermissionError),
-        os.scandir(home + folder) as listed,
-    ):
-        for entry in listed:
-            if entry.name.startswith(".") or entry.name.encode("utf-8", "replace").decode() != entry.name:
-                continue
-            path = f"{folder}/{entry.name}"
-            if entry.is_dir(follow_symlinks=False):
-                yield from _walk(home, path, watch)
-            elif layout.is_note(path) and (entry.is_file(follow_symlinks=False) or os.path.isfile(entry)):
-                if entry.is_symlink():
-                    watch(entry.path)
-                yield path
+    try:
+        with os.scandir(home + folder) as listed:
+            entries = [entry for entry in listed if entry.name[0] != "." and _is_text(entry.name)]
+    except (FileNotFoundError, NotADirectoryError, PermissionError):
+        return []
+    found = []
+    for entry in entries:
+        path = f"{folder}/{entry.name}"
+        if entry.is_dir(follow_symlinks=False):
+            found += _walk(home, path, watch)
+        elif layout.is_note(path) and (entry.is_file(follow_symlinks=False) or os.path.isfile(entry)):
+            if entry.is_symlink():
+                watch(entry.path)
+            found.append((path, files.signature(entry.path)))
+    return found
+
+
+def _is_text(name: str) -> bool:
+    return name.isascii() or name.encode("utf-8", "replace").decode() == name
 
 
 def _record(runtime: Runtime, paths: list[str], deadline: float) -> None:

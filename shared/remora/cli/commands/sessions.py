@@ -13,7 +13,10 @@ def command(all_projects: bool, as_json: bool) -> None:
     if as_json:
         output.as_json(sessions)
     elif sessions:
-        rows = [(session.id, session.updated_at[:16], session.messages, session.title) for session in sessions]
-        output.table(("Session", "Last message (UTC)", "Messages", "Title"), rows)
+        # Not `output.table`: importing rich would double the time of the command.
+        width = max(len("Session"), *(len(session.id) for session in sessions))
+        rows = [(s.id, s.updated_at[:16], s.messages, " ".join((s.title or "").split())) for s in sessions]
+        for id_, updated, count, title in [("Session", "Last message (UTC)", "Messages", "Title"), *rows]:
+            output.say(f"{id_:{width}}  {updated:18}  {count:>8}  {title}".rstrip())
     else:
         output.say("No sessions yet.")
