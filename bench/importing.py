@@ -87,12 +87,15 @@ def baseline(home: Path) -> None:
 
 
 def measure(command: list[str], env: dict[str, str]) -> tuple[bytes, list[float]]:
-    """The output; and the seconds, CPU seconds and summed peak megabytes of a process and its children."""
+    """The output; and the seconds, CPU seconds and summed peak megabytes of a process and its reader."""
     began, peaks = time.perf_counter(), {}
     with subprocess.Popen(command, env=env, stdout=subprocess.PIPE) as process:
         while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
             with suppress(OSError, IndexError):
                 for pid in (process.pid, *Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()):
+                    # A child that has not yet run its own program shows its parent's memory.
+                    if pid != process.pid and b"ahead.serve" not in Path(f"/proc/{pid}/cmdline").read_bytes():
+                        continue
                     peaks[pid] = int(Path(f"/proc/{pid}/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
             time.sleep(0.02)
         output = process.stdout.read() if process.stdout else b""

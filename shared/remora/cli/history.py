@@ -16,7 +16,7 @@ from remora.runtime import Runtime
 from remora.worker.client import WorkerClient
 
 LOG_SECONDS = 3.0
-CACHE_KIB = 64_000
+CACHE_KIB = 48_000
 
 
 def run(home: Home, names: Sequence[str], *, since: int = 0, dry_run: bool = False) -> Report:

@@ -23,7 +23,7 @@ from remora.runtime import Runtime
 # A batch is one transaction: long enough to be cheap, and short enough for live capture to wait.
 # The first ones are small, so that something can be found at once.
 FIRST_BATCH_ITEMS = 1000
-BATCH_ITEMS = 24_000
+BATCH_ITEMS = 16_000
 BATCH_CHARACTERS = 4_000_000
 BATCH_SECONDS = 1.5
 
