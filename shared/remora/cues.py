@@ -2,9 +2,6 @@
 
 import functools
 import re
-from collections.abc import Set
-
-from remora.terms import terms
 
 # An instruction is short, or comes at one end of a long prompt.
 EDGE_CHARACTERS = 400
@@ -25,11 +22,15 @@ UNSPACED_INSTRUCTIONS = (
     *("앞으로", "항상", "절대", "반드시"),
 )
 CHANGE = (
-    r"\b(?:no longer|any ?more|instead of|from now on|(?:is|are|it's) now|now (?:uses?|runs?|lives?|goes)"
-    r"|switch(?:ed|ing)?|mov(?:ed|ing)|migrat(?:ed|ing)|renam(?:ed?|ing)|replac(?:ed?|es|ing)|chang(?:ed?|ing)"
-    r"|bump(?:ed)?|raised?|lower(?:ed)?|increased?|reduced?|dropp(?:ed|ing)|revert(?:ed)?|(?:up|down)graded?)\b"
+    r"\b(?:now|no longer|any ?more|instead of|(?:is|are) gone|(?:up|down) from|from \S{1,20} to"
+    r"|switch(?:ed|ing)?|mov(?:ed?|ing)|migrat(?:ed|ing)|renam(?:ed?|ing)|replac(?:ed?|es|ing)|chang(?:ed|ing)"
+    r"|bumped|raised|lowered|increased|reduced|dropped|removed|reverted|(?:up|down)graded)\b"
     r"|改成|改为|改用|换成|不再|迁移|変更|移行|변경|바꿨"
 )
+LOOKING_BACK = frozenset(
+    "again ago already before decided did earlier had happened previously remind said still was went were why".split()  # noqa: SIM905
+)
+UNSPACED_LOOKING_BACK = ("之前", "上次", "以前", "当时", "做了", "改了", "前回", "した", "했", "지난번")
 DENIAL = r"\b(?:no|not|cannot)\b|n['’]t\b"
 SENTENCE_END = r"[.!?]\s|[\n。]"
 
@@ -54,7 +55,13 @@ def denies(text: str) -> bool:
     return _compiled(DENIAL).search(text.lower()) is not None
 
 
-def changes(text: str, about: Set[str]) -> bool:
-    """Whether a sentence says that something is different now, and holds one of the terms."""
-    sentences = _compiled(SENTENCE_END).split(text[:MAX_READ_CHARACTERS])
-    return any(not about.isdisjoint(terms(each)) and _compiled(CHANGE).search(each.lower()) for each in sentences)
+def sentences_of_change(text: str) -> list[str]:
+    """Those that say that something is different now."""
+    return [each for each in _compiled(SENTENCE_END).split(text) if _compiled(CHANGE).search(each.lower())]
+
+
+def looks_back(text: str) -> bool:
+    """Whether a prompt speaks of what has happened before."""
+    return not LOOKING_BACK.isdisjoint(_compiled("[a-z]+").findall(text.lower())) or any(
+        map(text.__contains__, UNSPACED_LOOKING_BACK)
+    )

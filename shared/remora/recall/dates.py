@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from datetime import date, datetime, time, timedelta
 from typing import NamedTuple
 
-from remora import clock
+from remora import clock, cues
 
 MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()  # noqa: SIM905
@@ -31,6 +31,9 @@ PHRASES = {
     )
     for phrase in phrases.split("|")
 }
+AHEAD = frozenset(
+    {"today", "this", "on", "今天", "今日", "오늘", "本周", "这周", "今週", "这个月", "本月", "今月", "이번"}
+)
 # A month with no year may be that of any of so many years.
 YEARS_BACK = 8
 
@@ -58,12 +61,16 @@ def find(text: str, today: date) -> tuple[list[Period], str]:
     """The periods that the text names, the latest of each first, and the text without their names."""
     periods: list[Period] = []
     lowered = text.lower()
-    for cues, pattern, read in FORMS:
-        if any(map(lowered.__contains__, cues)):
+    words = set(re.findall("[a-z]+", lowered))
+    for marks, pattern, read in FORMS:
+        if any(mark in (words if mark.isascii() and mark.isalpha() else lowered) for mark in marks):
             for match in list(_compiled(pattern).finditer(text)):
                 with contextlib.suppress(ValueError, OverflowError):  # no such date
-                    periods += read(match, today)
-                    text = text.replace(match[0], " ", 1)
+                    named = list(read(match, today))
+                    # "Ship it today" and "on Friday" mostly look ahead.
+                    if not AHEAD.issuperset(match[0].lower().split()[:1]) or cues.looks_back(text):
+                        periods += named
+                        text = text.replace(match[0], " ", 1)
     return list(dict.fromkeys(periods)), text
 
 
@@ -126,7 +133,7 @@ def _whole(unit: str, day: date) -> Period:
 
 
 COUNT = rf"(?P<count>\d{{1,3}}|{'|'.join(sorted(NUMBERS, key=len, reverse=True))})"
-MONTH_CUES = [name[:3] for name in MONTHS]
+MONTH_CUES = [*MONTHS, *(name[:3] for name in MONTHS), "sept"]
 # What a text must hold for a pattern to be worth compiling, the pattern, and its reader. The most exact come first.
 FORMS: list[tuple[list[str], str, Callable[[re.Match[str], date], Iterator[Period]]]] = [
     (["20"], rf"(?<![\w/.-]){YEAR}-(?P<month>[01]\d)-(?P<day>[0-3]\d)(?![/.-]\w){NO_TIME}", _calendar),
@@ -139,6 +146,6 @@ FORMS: list[tuple[list[str], str, Callable[[re.Match[str], date], Iterator[Perio
     (list(PHRASES), rf"(?<![a-z_.])(?:{'|'.join(PHRASES)})(?![a-z_(])", _phrase),
     (["ago"], rf"\b{COUNT} (?P<unit>day|week|month|year)s? ago\b", _counted),
     (["前", "전"], rf"{COUNT} ?[个個ヶか]?(?P<unit>{'|'.join(UNITS)})間? ?[前전]", _counted),
-    (["last ", "past "], rf"\b(?:last|past) {COUNT} (?P<unit>day|week|month)s\b", _recent),
+    (["days", "weeks", "months"], rf"\b(?:last|past) {COUNT} (?P<unit>day|week|month)s\b", _recent),
     (WEEKDAYS, rf"\b(?:last|on) (?P<name>{'|'.join(WEEKDAYS)})\b", _weekday),
 ]

@@ -1,7 +1,7 @@
 """Turn text into unit vectors, with a local model or at an endpoint. Only the worker does."""
 
-import functools
 import threading
+import time
 from collections import OrderedDict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -18,9 +18,12 @@ from remora.recall import model
 Vectors = NDArray[np.float32]
 
 MAX_TOKENS = 256
+# Of a query, so many tokens at its start and at its end: each one adds to the time that a prompt waits.
+QUERY_HEAD, QUERY_TAIL = 30, 18
 PATIENT_SECONDS = 30.0
 # Leaves a hook the time to answer by keyword.
 HOOK_SECONDS = 0.8
+REST_SECONDS = 30.0  # after an endpoint was too slow, hooks do not wait for it
 CACHED_QUERIES = 100
 # Models differ in how alike they find texts that have nothing in common.
 UNRELATED = (
@@ -42,6 +45,7 @@ UNRELATED_UNSPACED = (
 
 class Embedder:
     remote = False
+    size = 0
     batch = 8  # documents in one step of the background job
 
     def __init__(self, settings: EmbeddingSettings) -> None:
@@ -50,15 +54,16 @@ class Embedder:
         self._queries: OrderedDict[str, Vectors] = OrderedDict()
         self._lock = threading.Lock()
         probes = self.embed(UNRELATED + UNRELATED_UNSPACED)
-        self.size: int = probes.shape[1]
+        self.size = probes.shape[1]
         # The cosine that means "unrelated".
         self.floor = min(_mean_cosine(probes[: len(UNRELATED)]), 0.95)
         self.reads_unspaced = _mean_cosine(probes[len(UNRELATED) :]) < self.floor + (1 - self.floor) / 3
 
     def embed(self, texts: Sequence[str]) -> Vectors:
-        raw = self._raw(texts)
-        unit: Vectors = raw / np.maximum(np.linalg.norm(raw, axis=1, keepdims=True), np.float32(1e-12))
-        return unit
+        vectors = _unit(self._raw(texts))
+        if self.size not in (0, vectors.shape[1]):
+            raise RemoraError("the embedder changed the size of its vectors; run `remora stop` to embed anew")
+        return vectors
 
     def embed_query(self, text: str, *, patient: bool) -> Vectors:
         with self._lock:
@@ -72,8 +77,7 @@ class Embedder:
         return vector
 
     def _embed_query(self, text: str, patient: bool) -> Vectors:
-        vector: Vectors = self.embed([text])[0]
-        return vector
+        raise NotImplementedError
 
     def _raw(self, texts: Sequence[str]) -> Vectors:
         raise NotImplementedError
@@ -98,12 +102,17 @@ class LocalEmbedder(Embedder):
             cause = str(error).partition("\n")[0]
             raise RemoraError(f"the model in {folder} cannot be used ({cause}); delete it and fetch it again") from None
 
+    def _embed_query(self, text: str, patient: bool) -> Vectors:
+        ids = list(self._tokenizer.encode(text).ids)
+        del ids[QUERY_HEAD:-QUERY_TAIL]
+        return _unit(self._pooled(ids))
+
     def _raw(self, texts: Sequence[str]) -> Vectors:
         # One at a time: in a quantised model a text's vector would depend on the rest of its batch.
-        return np.array([self._pooled(text) for text in texts], np.float32)
+        return np.array([self._pooled(self._tokenizer.encode(text).ids) for text in texts], np.float32)
 
-    def _pooled(self, text: str) -> Any:
-        ids = np.array([self._tokenizer.encode(text).ids], np.int64)
+    def _pooled(self, tokens: Sequence[int]) -> Any:
+        ids = np.array([tokens], np.int64)
         given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         output = self._session.run(None, {name: given[name] for name in self._inputs})[0][0]
         return output.mean(axis=0) if output.ndim == 2 else output
@@ -120,16 +129,22 @@ class RemoteEmbedder(Embedder):
         key = secrets.resolve(settings.api_key, "embedding.api_key")
         self._client = httpx.Client(headers={"Authorization": f"Bearer {key}"} if key else {}, timeout=PATIENT_SECONDS)
         self._askers = ThreadPoolExecutor(4)
+        self._resting_until = 0.0
         super().__init__(settings)
 
     def _embed_query(self, text: str, patient: bool) -> Vectors:
+        late = RemoraError("the embedding endpoint did not answer in time; check embedding.url")
+        if not patient and time.monotonic() < self._resting_until:
+            raise late
         # The client's own timeout is for each read, and does not cover looking up the host.
-        asked = self._askers.submit(functools.partial(super()._embed_query, text, patient))
+        asked = self._askers.submit(self.embed, [text])
         try:
-            return asked.result(PATIENT_SECONDS if patient else HOOK_SECONDS)
+            vector: Vectors = asked.result(PATIENT_SECONDS if patient else HOOK_SECONDS)[0]
         except TimeoutError:
             asked.cancel()
-            raise RemoraError("the embedding endpoint did not answer in time; check embedding.url") from None
+            self._resting_until = time.monotonic() + REST_SECONDS
+            raise late from None
+        return vector
 
     def _raw(self, texts: Sequence[str]) -> Vectors:
         step = self.texts_per_request
@@ -154,6 +169,11 @@ class RemoteEmbedder(Embedder):
         except (ValueError, KeyError, TypeError, AttributeError):
             cause = "its answer is not in OpenAI's form"
         raise RemoraError(f"the embedding endpoint failed ({cause}); check embedding.url, model and api_key")
+
+
+def _unit(raw: Vectors) -> Vectors:
+    unit: Vectors = raw / np.maximum(np.linalg.norm(raw, axis=-1, keepdims=True), np.float32(1e-12))
+    return unit
 
 
 def _mean_cosine(vectors: Vectors) -> float:

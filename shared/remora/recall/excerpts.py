@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 
 from remora.recall import passages
+from remora.recall.gate import Gate
 from remora.recall.items import Item
 from remora.recall.query import Query
 from remora.recall.ranking import Ranked
@@ -18,13 +19,13 @@ CLOSE_SECOND = 0.75
 RELATIVE_PATH = re.compile(r"(?<![\w/.~:@$*}>-])(?:\./)?((?:[\w.-]+/)+[\w.-]+\.[A-Za-z]\w{0,7})(?![\w/*])")
 
 
-def item(runtime: Runtime, situation: Situation, query: Query, entry: Ranked, worth: Mapping[str, float]) -> Item:
+def item(runtime: Runtime, situation: Situation, gate: Gate, entry: Ranked, *, earlier: bool) -> Item:
     hit = entry.hit
     text = hit.content
     if len(text.encode("utf-8", "replace")) > WHOLE_BYTES:
-        text = _passage(runtime, query, entry, worth)
+        text = _passage(runtime, gate.query, entry, gate.worth)
     labels = list(hit.labels or filter(None, (hit.harness, hit.author or hit.role)))
-    if entry.changed_by:
+    if earlier:
         labels.append("earlier, may have changed since")
     if gone := _gone(text, situation, hit.subfolder):
         labels.append(f"possibly stale: {gone} is gone")

@@ -11,30 +11,53 @@ from remora.journal import notes, projects
 from remora.recall import keywords, scope
 from remora.recall.candidates import Candidate, Filter, Found, Hit, Statistics
 from remora.recall.query import Query
-from remora.recall.scope import Choice, Shelves
+from remora.recall.scope import Choice, Draw, Shelves
 from remora.runtime import Runtime
 
 if TYPE_CHECKING:
     from remora.recall import postings
     from remora.recall.vectors import Space
 
-PREVIOUS = "FROM documents AS o WHERE o.session = d.session AND o.message < d.message ORDER BY o.message DESC LIMIT 1"
-NEXT = "FROM documents AS o WHERE o.session = d.session AND o.message > d.message ORDER BY o.message LIMIT 1"
+FLOOD, KEPT_COPIES = 1000, 3
+# An agent says many things on its way from a prompt to its reply, which is the last before the next prompt.
+REACH = 300
+EARLIER = f"FROM documents o WHERE o.session = d.session AND o.message BETWEEN d.message - {REACH} AND d.message - 1"
+LATER = f"FROM documents o WHERE o.session = d.session AND o.message BETWEEN d.message + 1 AND d.message + {REACH}"
+NEXT = f"(SELECT o.number {LATER} ORDER BY o.message LIMIT 1)"
+NEXT_IS_PROMPT = f"(SELECT o.from_user {LATER} ORDER BY o.message LIMIT 1)"
+PROMPT = f"(SELECT o.number {EARLIER} AND o.from_user ORDER BY o.message DESC LIMIT 1)"
+NEXT_PROMPT = f"(SELECT o.message {LATER} AND o.from_user ORDER BY o.message LIMIT 1)"
+REPLY = f"""(SELECT r.number FROM documents r WHERE r.session = d.session AND r.message > d.message
+    AND r.message < coalesce({NEXT_PROMPT}, d.message + {REACH}) ORDER BY r.message DESC LIMIT 1)"""
+PREVIOUS = f"""coalesce(
+    CASE WHEN NOT d.from_user AND coalesce({NEXT_IS_PROMPT}, 1) THEN {PROMPT} END,
+    (SELECT o.number {EARLIER} ORDER BY o.message DESC LIMIT 1))"""
 
 
 def gather(
     runtime: Runtime, query: Query, within: Filter, count: int, *, choice: Choice, space: "Space | None"
 ) -> Found:
     db, shelves = runtime.db, scope.shelves(runtime, within)
-    choices = [choice, scope.during(db, within, query.periods, choice)] if query.periods else [choice]
+    draws = [(choice, count), (scope.standing(db, shelves, choice), count // 5)]
+    if query.periods:
+        draws.append((scope.during(db, within, query.periods, choice), count))
     matches = _matches(runtime, query, shelves)
-    weights = {term: keywords.rarity(held, shelves.documents) for term, held in matches.frequencies.items() if held}
-    seeds = {number for each in choices for number in matches.best(weights, each, count)}
+    weights = {term: keywords.weight(term, held, shelves.documents) for term, held in matches.frequencies.items()}
     cosines: dict[int, float] = {}
-    if space and query.vector is not None:
-        cosines = space.nearest(db, query.vector, shelves.numbers, choices)
-        for each in choices:
-            seeds.update(heapq.nlargest(count, filter(each.takes, cosines), key=cosines.__getitem__))
+
+    def draw(wanted: list[Draw]) -> set[int]:
+        seeds = matches.best(weights, wanted)
+        if space and query.vector is not None:
+            cosines.update(space.nearest(db, query.vector, shelves.numbers, wanted))
+            for each, most in wanted:
+                seeds.update(heapq.nlargest(most, filter(each.takes, cosines), key=cosines.__getitem__))
+        return seeds
+
+    seeds = draw(draws)
+    if len(_copies(db, seeds)) > count // 2:
+        # Something said over and over, as by a script, would leave no room for anything else.
+        copies = _copies(db, draw([(choice, FLOOD)]))
+        seeds = draw([(each._replace(without=each.without | copies), most) for each, most in draws])
     numbers = set(filter(choice.takes, _with_neighbours(db, seeds)))
     if space and query.vector is not None:
         cosines |= space.cosines(db, numbers - cosines.keys(), query.vector)
@@ -63,9 +86,19 @@ def _matches(runtime: Runtime, query: Query, shelves: Shelves) -> "keywords.Matc
     return postings.Matches(runtime.db, query.terms, shelves, runtime.residents.get(postings.Cache))
 
 
+def _copies(db: Connection, numbers: Iterable[int]) -> set[int]:
+    """Those that have the same terms as several newer ones."""
+    rows = db.execute(
+        "SELECT group_concat(number) FROM json_each(?) CROSS JOIN documents ON number = value"
+        f" GROUP BY terms HAVING count(*) > {KEPT_COPIES}",
+        (json.dumps(list(numbers)),),
+    )
+    return {number for (same,) in rows for number in sorted(map(int, same.split(",")))[:-KEPT_COPIES]}
+
+
 def _with_neighbours(db: Connection, numbers: Iterable[int]) -> set[int]:
     rows = db.execute(
-        f"SELECT d.number, (SELECT o.number {PREVIOUS}), (SELECT o.number {NEXT})"
+        f"SELECT d.number, {PREVIOUS}, {NEXT}, CASE WHEN d.from_user THEN {REPLY} END"
         " FROM json_each(?) CROSS JOIN documents AS d ON d.number = value",
         (json.dumps(list(numbers)),),
     )
@@ -74,7 +107,7 @@ def _with_neighbours(db: Connection, numbers: Iterable[int]) -> set[int]:
 
 def _read(runtime: Runtime, numbers: Iterable[int], within: Filter) -> list[Candidate]:
     rows = runtime.db.execute(
-        f"SELECT d.number, d.terms, d.instruction, d.asks, d.note, (SELECT o.number {PREVIOUS}), m.id, m.created_at,"
+        f"SELECT d.number, d.terms, d.instruction, d.asks, d.note, {PREVIOUS}, m.id, m.created_at,"
         " s.project, m.role, m.session, s.harness, m.author, m.importance, s.scripted, m.subfolder"
         " FROM json_each(?) CROSS JOIN documents AS d ON d.number = value"
         " LEFT JOIN messages AS m ON m.number = d.message LEFT JOIN sessions AS s ON s.id = d.session",

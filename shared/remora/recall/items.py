@@ -46,21 +46,24 @@ def line(item: Item) -> str:
 
 
 def render(items: Sequence[Item]) -> str:
-    if not items:
-        return ""
-    return "\n".join([f"<{CONTEXT_TAG}>", PREAMBLE, *map(line, items), f"</{CONTEXT_TAG}>"])
+    return _block(map(line, items)) if items else ""
 
 
 def pack(
     candidates: Iterable[Item], max_tokens: int, fits: Callable[[str], bool], before: Sequence[Item] = ()
 ) -> list[Item]:
     """`before`, then as many whole candidates as fit the budget and the harness, in order."""
-    taken = list(before)
-    spent = 0 if before else tokens.estimate(f"<{CONTEXT_TAG}>\n{PREAMBLE}\n</{CONTEXT_TAG}>")
+    taken = {item.id: item for item in before}
+    lines = list(map(line, before))
+    spent = 0 if before else tokens.estimate(_block([]))
     for item in candidates:
-        cost = tokens.estimate(line(item)) + 1
-        fresh = all(item.id != other.id for other in taken)
-        if fresh and spent + cost <= max_tokens and fits(render([*taken, item])):
-            taken.append(item)
+        cost = tokens.estimate(text := line(item)) + 1
+        if item.id not in taken and spent + cost <= max_tokens and fits(_block([*lines, text])):
+            taken[item.id] = item
+            lines.append(text)
             spent += cost
-    return taken
+    return list(taken.values())
+
+
+def _block(lines: Iterable[str]) -> str:
+    return "\n".join([f"<{CONTEXT_TAG}>", PREAMBLE, *lines, f"</{CONTEXT_TAG}>"])

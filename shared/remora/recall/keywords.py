@@ -1,15 +1,15 @@
 """Find candidates by keyword: BM25 on the postings alone, as if each term occurred once."""
 
-import heapq
+import itertools
 import math
 from collections.abc import Mapping, Sequence
 from sqlite3 import Connection
 
 from remora.journal import index
-from remora.recall.scope import Choice, Shelves
+from remora.recall import vocabulary
+from remora.recall.scope import Draw, Shelves
 
 SATURATION = 1.2
-LENGTH_EFFECT = 0.5
 # Without a worker, each term is followed back only through this many of all terms' postings.
 MAX_POSTINGS = 24_000
 
@@ -18,8 +18,13 @@ def rarity(frequency: float, documents: int) -> float:
     return math.log(1 + (max(documents - frequency, 0) + 0.5) / (frequency + 0.5))
 
 
+def weight(term: str, frequency: float, documents: int) -> float:
+    return rarity(frequency, documents) * (1 + vocabulary.specificity(term)) / 2
+
+
 def damping(length: float, mean_length: float) -> float:
-    return SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * length / max(mean_length, 1))
+    """Gentler than BM25's: a reply is often ten times as long as a prompt, and no less to the point."""
+    return SATURATION * math.sqrt(length / max(mean_length, 1))
 
 
 def worth_by_length_class(shelves: Shelves) -> list[float]:
@@ -47,13 +52,12 @@ class Matches:
             if len(found) == limit:
                 self.frequencies[term] = extrapolated(limit, found[-1] >> index.NUMBER_SHIFT, latest, shelves)
 
-    def best(self, weights: Mapping[str, float], choice: Choice, count: int) -> list[int]:
+    def best(self, weights: Mapping[str, float], draws: Sequence[Draw]) -> set[int]:
         sums: dict[int, float] = {}
-        for term, weight in weights.items():
+        for term, gain in weights.items():
             for posting in self._postings[term]:
-                sums[posting] = sums.get(posting, 0.0) + weight
+                sums[posting] = sums.get(posting, 0.0) + gain
         worth, shift = worth_by_length_class(self.shelves), index.NUMBER_SHIFT
         scored = [(total * worth[posting % len(worth)], posting >> shift) for posting, total in sums.items()]
-        if choice != Choice():
-            scored = [pair for pair in scored if choice.takes(pair[1])]
-        return [number for _, number in heapq.nlargest(count, scored)]
+        ordered = [number for _, number in sorted(scored, reverse=True)]
+        return {number for choice, count in draws for number in itertools.islice(filter(choice.takes, ordered), count)}

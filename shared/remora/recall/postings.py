@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 
 from remora.journal import index
 from remora.recall import keywords
-from remora.recall.scope import Choice, Shelves
+from remora.recall.scope import Choice, Draw, Shelves
 
 MAX_KEPT_BYTES = 96 << 20
 ENTRY_BYTES = 4096  # counted for each term, which bounds their number too
 # What one query may read from the journal. Terms past it are read further by the next query that has them.
-MAX_READ = 240_000
+MAX_READ = 160_000
 
 
 class Postings(NamedTuple):
@@ -33,12 +33,17 @@ class Postings(NamedTuple):
 
 
 class Cache:
-    """A removed document stays here until its term is dropped; it is passed over when candidates are read."""
-
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._kept: OrderedDict[tuple[str, tuple[int, ...]], Postings] = OrderedDict()
-        self._bytes = 0
+        self._bytes = self._removals = 0
+
+    def refresh(self, db: Connection) -> None:
+        removals = index.removals(db)
+        with self._lock:
+            if removals != self._removals:
+                self._kept.clear()
+                self._bytes, self._removals = 0, removals
 
     def get(self, db: Connection, term: str, shelves: Sequence[int], latest: int, limit: int) -> tuple[Postings, int]:
         """A term's postings, and how many of them had to be read."""
@@ -66,6 +71,7 @@ class Matches:
         self.frequencies: dict[str, int] = {}
         self._postings: dict[str, Postings] = {}
         self._latest = latest = index.latest(db)
+        cache.refresh(db)
         allowance = MAX_READ
         for position, term in enumerate(terms):
             limit = max(allowance // (len(terms) - position), 1)
@@ -74,21 +80,25 @@ class Matches:
             self._postings[term] = found
             self.frequencies[term] = keywords.extrapolated(len(found.numbers), found.oldest, max(latest, 1), shelves)
 
-    def best(self, weights: Mapping[str, float], choice: Choice, count: int) -> list[int]:
+    def best(self, weights: Mapping[str, float], draws: Sequence[Draw]) -> set[int]:
         scores = np.zeros(self._latest + 1, np.float32)
         worth = np.array(keywords.worth_by_length_class(self.shelves), np.float32)
         for term, weight in weights.items():
             found = self._postings[term]
             np.add.at(scores, found.numbers, (worth * np.float32(weight)).take(found.length_classes))
-        scores[[number for number in choice.without if number <= self._latest]] = 0
-        if choice.only is None:
-            numbers = np.flatnonzero(scores > _bar(scores, count))
-        else:
-            numbers = np.array([number for number in choice.only if number <= self._latest], np.intp)
-            numbers = np.sort(numbers[scores[numbers] > 0])
-        # Of equal scores, the newest.
-        best: list[int] = numbers[np.argsort(scores[numbers], kind="stable")[::-1][:count]].tolist()
-        return best
+        return {number for choice, count in draws for number in _best(scores, choice, count)}
+
+
+def _best(scores: NDArray[np.float32], choice: Choice, count: int) -> list[int]:
+    if choice.only is None:
+        numbers = np.flatnonzero(scores > _bar(scores, count + len(choice.without)))
+    else:
+        numbers = np.sort(np.fromiter(choice.only, np.intp))
+        numbers = numbers[numbers < len(scores)]
+        numbers = numbers[scores[numbers] > 0]
+    # Of equal scores, the newest.
+    best = numbers[np.argsort(scores[numbers], kind="stable")[::-1][: count + len(choice.without)]]
+    return list(filter(choice.takes, best.tolist()))[:count]
 
 
 def _bar(scores: NDArray[np.float32], count: int) -> float:

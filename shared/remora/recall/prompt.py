@@ -2,25 +2,30 @@
 
 from dataclasses import dataclass, field
 
+from remora.privacy.redaction import clean
 from remora.recall import excerpts, gate, ranking, repeats, scope, search
 from remora.recall.candidates import Filter
 from remora.recall.gate import Gate
 from remora.recall.items import Item
-from remora.recall.query import Query, analyse
+from remora.recall.query import Query, analyse, shorten
 from remora.recall.ranking import Ranked
+from remora.recall.repeats import Statement
 from remora.recall.situation import Situation
 from remora.runtime import Runtime
 
 CANDIDATES = 16
 MAX_EXCHANGES = 3
-MAX_ITEMS = 5
-# An exchange must come this close to the strongest one, so that a good memory does not drag in middling ones.
-LEAST_SHARE_OF_BEST = 0.6
-# A turn that has fewer terms than this is an aside, such as "ok, commit it".
+# An exchange must come this close to the strongest, so that a good memory does not drag in middling ones.
+LEAST_SHARE_OF_BEST = 0.7
+# A later word on a matter needs only this share of the bar, or the outdated one would be given alone.
+SUCCESSOR_SHARE = 0.8
+# A turn with fewer terms than this, and none of the prompt's, is an aside such as "Understood."
 LEAST_TERMS = 4
+# Of a prompt that its reply answers, a longer one is mostly a paste.
+MAX_PROMPT_TERMS = 40
 
 
-@dataclass
+@dataclass(slots=True)
 class Verdict:
     entry: Ranked
     evidence: dict[str, float]
@@ -42,69 +47,93 @@ def prompt_items(runtime: Runtime, situation: Situation, prompt: str) -> list[It
 
 
 def decide(runtime: Runtime, situation: Situation, prompt: str) -> Decision:
-    query = analyse(situation.policy.clean(prompt))
+    query = analyse(_cleaned(runtime, situation, prompt))
     if gate.is_trivial(query):
         return Decision(query)
     in_view = scope.of_session(runtime.db, situation.session, situation.view.compacted_at) if situation.session else ()
     within = Filter(situation.project(runtime))
     found = search.find(runtime, query, within, CANDIDATES, patient=not situation.session, without=in_view)
-    judge = Gate(query, found.statistics)
-    verdicts = {}
-    for entry in ranking.rank(query, found, situation.place.subfolder()):
-        evidence = judge.evidence(_exchange(entry))
-        strength = max(gate.strength(evidence), judge.bar * entry.candidate.vouched)
-        verdicts[entry] = Verdict(entry, evidence, strength)
-    taken = _select(runtime, situation, verdicts, judge.bar)
-    items = [excerpts.item(runtime, situation, query, entry, judge.worth) for entry in taken]
-    return Decision(query, judge.bar, list(verdicts.values()), items)
+    entries = ranking.rank(query, found, situation.place.subfolder())
+    judge = Gate(query, found.statistics, entries)
+    weighed = {exchange: judge.weigh(exchange) for exchange in set(map(_exchange, entries))}
+    verdicts = {entry: Verdict(entry, *weighed[_exchange(entry)]) for entry in entries}
+    decision = Decision(query, judge.bar, list(verdicts.values()))
+    for statement in _select(runtime, verdicts, judge.bar):
+        for entry in statement.turns:
+            verdicts[entry].reason = _redundancy(entry, statement, situation)
+            if not verdicts[entry].reason:
+                decision.items.append(excerpts.item(runtime, situation, judge, entry, earlier=statement.changed))
+    return decision
 
 
-def _exchange(entry: Ranked) -> list[Ranked]:
+def _cleaned(runtime: Runtime, situation: Situation, prompt: str) -> str:
+    """Redacting a long paste is slow. A cut could hide a secret, so only a query that stays here is cut first."""
+    settings = runtime.settings
+    if not settings.backend.url and settings.embedding.provider != "openai":
+        prompt = shorten(clean(prompt, secrets=False))
+    return situation.policy.clean(prompt)
+
+
+def _exchange(entry: Ranked) -> tuple[Ranked, ...]:
     """A prompt and its reply are about one thing, though often only one of them names it."""
     if entry.before and entry.before.hit.role == "user" != entry.hit.role:
-        return [entry.before, entry]
+        return entry.before, entry
     if entry.after and entry.hit.role == "user" != entry.after.hit.role:
-        return [entry, entry.after]
-    return [entry]
+        return entry, entry.after
+    return (entry,)
 
 
-def _select(runtime: Runtime, situation: Situation, verdicts: dict[Ranked, Verdict], bar: float) -> list[Ranked]:
-    best = max((verdict.strength for verdict in verdicts.values() if verdict.entry.hit.recallable), default=0.0)
-    for verdict in verdicts.values():
-        verdict.reason = _objection(verdict, bar, best)
-    passed = [verdict for verdict in verdicts.values() if not verdict.reason]
-    passed.sort(key=lambda verdict: -(2 * verdict.strength + verdict.entry.hit.score / 2))
-    entries = search.completed(runtime, [verdict.entry for verdict in passed[: 2 * repeats.COMPARED]])
-    ordered = repeats.newer_first(list(repeats.distinct(entries)))
-    for verdict in passed:
-        original = verdict.entry.duplicate_of
-        verdict.reason = f"repeats {original.hit.id}" if original else "better ones fill the room"
-    # What the session has seen keeps its place, or each prompt on a topic would be given the next best.
-    taken: list[Ranked] = []
-    for head in list(dict.fromkeys(_exchange(entry)[0] for entry in ordered))[:MAX_EXCHANGES]:
-        taken += [entry for entry in ordered if _exchange(entry)[0] is head][::1]
-    for entry in taken[:MAX_ITEMS]:
-        verdicts[entry].reason = "the session has it in view" if _in_view(entry, situation) else ""
-    return [entry for entry in taken if not verdicts[entry].reason]
+def _select(runtime: Runtime, verdicts: dict[Ranked, Verdict], bar: float) -> list[Statement]:
+    """What the session has seen keeps its place here, or each prompt on a topic would be given the next best."""
+    strengths = _statements(runtime, verdicts, bar)
+    least = max(LEAST_SHARE_OF_BEST * min(max(strengths.values(), default=0.0), 2 * bar), bar)
+    leading = [each for each, strength in strengths.items() if strength >= least or each.first.candidate.vouched]
+    del leading[MAX_EXCHANGES:]
+    others = [statement for statement in strengths if statement not in leading]
+    ordered = repeats.newer_first(leading + others, len(leading))
+    chosen = ordered[: max(map(ordered.index, leading), default=-1) + 1]
+    # A standing instruction bears on a task without being about it, so it need not compete.
+    rules = [
+        each for each in ordered if each.first.candidate.instruction and strengths[each] >= bar and not each.changed
+    ]
+    return list(dict.fromkeys([*chosen[:1], *rules[:1], *chosen[1:]]))
 
 
-def _objection(verdict: Verdict, bar: float, best: float) -> str:
-    entry = verdict.entry
-    if not entry.hit.recallable:
-        return "the note is not for recall"
-    if verdict.strength < bar:
-        return "too little speaks for it"
-    if verdict.strength < LEAST_SHARE_OF_BEST * best and not verdict.evidence["instruction"]:
-        return "far weaker than the best"
-    if entry.hit.kind == "message" and len(_exchange(entry)) > 1:
-        if entry.candidate.asks and entry.hit.role == "user" and not entry.candidate.instruction:
-            return "only asks"
-        if len(entry.terms) < LEAST_TERMS and not entry.matched:
-            return "an aside"
-    return ""
+def _statements(runtime: Runtime, verdicts: dict[Ranked, Verdict], bar: float) -> dict[Statement, float]:
+    """The distinct exchanges and notes that come near the bar, best first, with their strengths."""
+    for entry, verdict in verdicts.items():
+        verdict.reason = "others are stronger" if verdict.strength >= bar else "too little speaks for it"
+        if not entry.hit.recallable:
+            verdict.reason = "the note is not for recall"
+    if all(verdict.strength < bar for verdict in verdicts.values()):
+        return {}
+    near = [entry for entry in verdicts if entry.hit.recallable and verdicts[entry].strength >= SUCCESSOR_SHARE * bar]
+    near.sort(key=lambda entry: (verdicts[entry].strength < bar, -verdicts[entry].strength - entry.hit.score / 4))
+    exchanges: dict[Ranked, list[Ranked]] = {}
+    for entry in repeats.distinct(search.completed(runtime, near[: 2 * repeats.COMPARED])):
+        exchanges.setdefault(_exchange(entry)[0], []).append(entry)
+    for entry in near:
+        if entry.duplicate_of:
+            verdicts[entry].reason = f"repeats {entry.duplicate_of.hit.id}"
+    return {
+        Statement(sorted(turns, key=lambda turn: (turn is not head, turn.hit.created_at))): verdicts[turns[0]].strength
+        for head, turns in exchanges.items()
+    }
 
 
-def _in_view(entry: Ranked, situation: Situation) -> bool:
+def _redundancy(entry: Ranked, statement: Statement, situation: Situation) -> str:
     hit, view = entry.hit, situation.view
     own = hit.session == situation.session and hit.created_at >= view.compacted_at
-    return own or (f"{hit.id}@{hit.revision}" if hit.revision else hit.id) in view.shown
+    if own or (f"{hit.id}@{hit.revision}" if hit.revision else hit.id) in view.shown:
+        return "the session has it in view"
+    if hit.kind == "note" or entry.candidate.instruction or len(exchange := _exchange(entry)) == 1:
+        return ""
+    prompt, reply = exchange
+    if len(entry.terms) < LEAST_TERMS and not entry.matched and not (entry is reply and prompt.candidate.asks):
+        return "an aside"
+    if entry is prompt and reply in statement.turns and len(reply.terms) >= LEAST_TERMS:
+        dispensable = entry.candidate.asks or len(entry.terms) > MAX_PROMPT_TERMS
+        return "its reply says it" if dispensable and entry.matched.keys() <= reply.matched.keys() else ""
+    if entry is reply and prompt.after is not reply and not entry.matched:
+        return "said on the way to the reply"
+    return ""

@@ -13,9 +13,10 @@ if TYPE_CHECKING:
     from remora.recall.embedders import Vectors
 
 EDGE_CHARACTERS = 600
-EMBEDDED_CHARACTERS = 280
-MAX_TERMS = 48
-ERROR_MARKS = ("Error", "error", "ERROR", "Exception", "FATAL", "fatal", "panic", "FAIL")
+# Embedding is the largest cost of a prompt, and grows with its length.
+WHOLE_CHARACTERS, EMBEDDED_CHARACTERS = 260, 200
+MAX_TERMS = 40
+ERROR_MARKS = ("Error: ", "Exception: ", "error: ", "panic: ", "FATAL", "ERROR", "FAIL")
 IDENTIFIER = re.compile(r"\b[A-Z]?[a-z]+[A-Z]\w+|\b[A-Za-z0-9]+_\w+")
 GENERAL_OPENINGS = ("how do i ", "how to ", "how can i ", "what is a ", "what is an ", "what's a ", "explain ")
 GENERAL_PHRASES = ("difference between", "是什么意思", "的区别", "什么是")
@@ -67,7 +68,7 @@ def analyse(text: str) -> Query:
 
 def shorten(text: str) -> str:
     """Around a long paste, the request stands at one end. Of the middle, only an error says much."""
-    if len(text) <= 3 * EDGE_CHARACTERS:
+    if len(text) <= 4 * EDGE_CHARACTERS:
         return text
     middle = _error_line(text[EDGE_CHARACTERS:-EDGE_CHARACTERS])
     return "\n".join([text[:EDGE_CHARACTERS], middle, text[-EDGE_CHARACTERS:]])
@@ -75,7 +76,7 @@ def shorten(text: str) -> str:
 
 def _gist(text: str) -> str:
     text = text.strip()
-    if len(text) <= EMBEDDED_CHARACTERS:
+    if len(text) <= WHOLE_CHARACTERS:
         return text
     share = EMBEDDED_CHARACTERS // 3
     error = _error_line(text[share:-share])[:share]
@@ -84,7 +85,7 @@ def _gist(text: str) -> str:
 
 
 def _error_line(text: str) -> str:
-    if not (found := [position for mark in ERROR_MARKS if (position := text.find(mark)) >= 0]):
+    if (found := next((place for mark in ERROR_MARKS if (place := text.find(mark)) >= 0), None)) is None:
         return ""
-    start = max(text.rfind("\n", 0, min(found)) + 1, min(found) - 40)
+    start = max(text.rfind("\n", 0, found) + 1, found - 40)
     return text[start : start + EDGE_CHARACTERS].partition("\n")[0]

@@ -46,7 +46,6 @@ class Ranked:
     after: "Ranked | None" = None
     signals: dict[str, float] = field(default_factory=dict)
     duplicate_of: "Ranked | None" = None
-    changed_by: "Ranked | None" = None  # a later word on the same matter
 
 
 def rank(query: Query, found: Found, subfolder: str = "") -> list[Ranked]:
@@ -97,7 +96,7 @@ def _rarities(query: Query, found: Found, names: set[str]) -> dict[str, float]:
     """People say each other's names, so an author's name is no sign of the topic."""
     statistics = found.statistics
     wanted = [term for term in query.terms if term not in names] or query.terms
-    return {term: keywords.rarity(statistics.frequencies.get(term, 0), statistics.documents) for term in wanted}
+    return {term: keywords.weight(term, statistics.frequencies.get(term, 0), statistics.documents) for term in wanted}
 
 
 def _entries(query: Query, found: Found, rarities: Mapping[str, float]) -> list[Ranked]:

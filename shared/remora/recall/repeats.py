@@ -1,13 +1,47 @@
 """Things said more than once: near-duplicates collapse, and a fact that changed gives way to its successor."""
 
+import functools
+import re
 from collections.abc import Iterable, Iterator
 
 from remora import cues
 from remora.recall.ranking import Ranked
+from remora.recall.vocabulary import specificity
+from remora.terms import terms
 
 COMPARED = 12  # how far down a ranking a successor is looked for
 DUPLICATE_OVERLAP = 0.8
 RESTATED_OVERLAP = 0.5
+# How much of the older one's bearing on the query its successor must have.
+SAME_WORDS, SAME_MEANING = 0.5, 0.5
+CODE_SPAN = re.compile(r"`([^`\s(]{6,80})")
+
+
+class Statement:
+    """A note, a turn, or a prompt with its reply."""
+
+    def __init__(self, turns: list[Ranked]) -> None:
+        self.turns = turns
+        self.first = turns[0]
+        self.matched = {term for turn in turns for term in turn.matched if specificity(term)}
+        self.meaning = max(turn.meaning for turn in turns)
+        self.changed = False  # there is a later word on the same matter
+
+    @functools.cached_property
+    def terms(self) -> set[str]:
+        return {term for turn in self.turns for term in turn.terms}
+
+    @functools.cached_property
+    def text(self) -> str:
+        return "\n".join(turn.hit.content[: cues.MAX_READ_CHARACTERS] for turn in self.turns)
+
+    @functools.cached_property
+    def names(self) -> set[str]:
+        return set(CODE_SPAN.findall(self.text))
+
+    @functools.cached_property
+    def changes(self) -> list[str]:
+        return cues.sentences_of_change(self.text)
 
 
 def distinct(entries: Iterable[Ranked]) -> Iterator[Ranked]:
@@ -21,15 +55,14 @@ def distinct(entries: Iterable[Ranked]) -> Iterator[Ranked]:
             yield entry
 
 
-def newer_first(entries: list[Ranked]) -> list[Ranked]:
-    """Move a later word on the same matter ahead of the earlier one, which learns of it."""
-    ordered, top = list(entries), entries[:COMPARED]
-    for old in top:
-        if successors := [new for new in top if _succeeds(new, old)]:
-            old.changed_by = new = successors[0]
+def newer_first(statements: list[Statement], leading: int) -> list[Statement]:
+    """For each of the `leading` ones, move a later word on the same matter ahead of it."""
+    ordered, top = list(statements), statements[:COMPARED]
+    for old in sorted(top[:leading], key=lambda statement: statement.first.hit.created_at):
+        if new := next((new for new in top if _succeeds(new, old)), None):
+            old.changed = True
             if ordered.index(new) > (place := ordered.index(old)):
                 ordered.insert(place, ordered.pop(ordered.index(new)))
-                new.hit.score = old.hit.score
     return ordered
 
 
@@ -37,28 +70,33 @@ def _repeats(entry: Ranked, held: set[str], other: Ranked, its: set[str]) -> boo
     if not held or _overlap(held, its) < DUPLICATE_OVERLAP:
         return entry.hit.content == other.hit.content
     # Another number, a word in place of another, or a "not" makes another fact.
-    differing = held ^ its
-    if any(not term.isalpha() for term in differing) or (held - its and its - held):
+    if any(not term.isalpha() for term in held ^ its) or (held - its and its - held):
         return False
     return cues.denies(entry.hit.content) == cues.denies(other.hit.content)
 
 
-def _succeeds(new: Ranked, old: Ranked) -> bool:
-    if new.hit.created_at <= old.hit.created_at or new.candidate.asks or not old.matched:
+def _succeeds(new: Statement, old: Statement) -> bool:
+    newer, older = new.first, old.first
+    if newer.hit.created_at <= older.hit.created_at or new.turns[-1].candidate.asks:
         return False
-    if new.signals["date"] < old.signals["date"] or new.signals["standing"] < old.signals["standing"] - 0.5:
+    if newer.hit.session == older.hit.session and newer.hit.role != older.hit.role:
         return False
-    if old.hit.author != new.hit.author and old.signals["author"]:
+    # What the query asks for by time or by author, and what the user marked, is not displaced.
+    if any(newer.signals[name] < older.signals[name] - 0.25 for name in ("date", "author", "standing")):
         return False
-    shared = sum(weight for term, weight in old.matched.items() if term in new.matched)
-    if shared < 0.6 * sum(old.matched.values()):
+    if newer.candidate.similarity is not None and new.meaning < SAME_MEANING * old.meaning:
         return False
-    overlap = _overlap(set(new.terms), set(old.terms))
-    if new.hit.session and new.hit.session == old.hit.session and new.hit.role != old.hit.role:
-        return False
-    if overlap >= RESTATED_OVERLAP:
+    shared = old.matched & new.matched
+    same_words = sum(map(specificity, shared)) >= max(SAME_WORDS * sum(map(specificity, old.matched)), 0.5)
+    if same_words and _overlap(new.terms, old.terms) >= RESTATED_OVERLAP:
         return True
-    return new.meaning >= 0.75 * old.meaning and cues.changes(new.hit.content, about=old.matched.keys())
+    names = new.names & old.names
+    if not (same_words or names):
+        return False
+    return any(
+        any(map(sentence.__contains__, names)) or (same_words and not shared.isdisjoint(terms(sentence)))
+        for sentence in new.changes
+    )
 
 
 def _overlap(some: set[str], others: set[str]) -> float:

@@ -11,6 +11,7 @@ from remora.runtime import Runtime
 
 END_OF_TIME = 1 << 62
 MAX_IN_PERIOD = 10_000
+MAX_STANDING = 1000
 
 
 class Shelves(NamedTuple):
@@ -27,6 +28,9 @@ class Choice(NamedTuple):
 
     def takes(self, number: int) -> bool:
         return number not in self.without and (self.only is None or number in self.only)
+
+
+Draw = tuple[Choice, int]  # the best so many of a choice
 
 
 def shelves(runtime: Runtime, within: Filter) -> Shelves:
@@ -63,6 +67,13 @@ def during(db: Connection, within: Filter, periods: Sequence[Period], choice: Ch
     for period in periods:
         only |= _messages(db, within, period.since, period.until, max(MAX_IN_PERIOD - len(only), 0))
     return Choice(frozenset(filter(choice.takes, only)))
+
+
+def standing(db: Connection, shelves: Shelves, choice: Choice) -> Choice:
+    """The part of a choice that is notes and standing instructions: few, and easily drowned by chatter."""
+    query = "SELECT number FROM documents WHERE (instruction OR note IS NOT NULL) AND shelf = ? ORDER BY 1 DESC LIMIT ?"
+    numbers = [number for shelf in shelves.numbers for (number,) in db.execute(query, (shelf, MAX_STANDING))]
+    return Choice(frozenset(filter(choice.takes, numbers)))
 
 
 def of_session(db: Connection, session: str, since: int) -> set[int]:

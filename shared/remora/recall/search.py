@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from remora import cues
+from remora import cues, health
 from remora.errors import RemoraError
 from remora.journal import projects
 from remora.recall import gathering, ranking, repeats, scope
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 # By keyword, and as many again by meaning.
 CANDIDATES = 50
+LEADING = 3  # the hits for which a later word on the same matter is looked for
 LEAST_MEANING = 0.15
 
 
@@ -31,7 +32,12 @@ def search(
     found = find(runtime, asked, within, max(CANDIDATES, 2 * limit), patient=patient)
     entries = completed(runtime, filter(_matches, ranking.rank(asked, found, subfolder)))
     distinct = list(itertools.islice(repeats.distinct(entries), max(limit, repeats.COMPARED)))
-    return [entry.hit for entry in repeats.newer_first(distinct)[:limit]]
+    ordered = repeats.newer_first([repeats.Statement([entry]) for entry in distinct], LEADING)
+    hits = [statement.first.hit for statement in ordered]
+    # A hit that was moved up takes the score of its place.
+    for hit, score in zip(hits, [entry.hit.score for entry in distinct], strict=True):
+        hit.score = score
+    return hits[:limit]
 
 
 def find(
@@ -68,10 +74,9 @@ def _embed(runtime: Runtime, query: Query, within: Filter, patient: bool) -> "Sp
             query.vector = space.embedder.embed_query(text, patient=patient)
             query.embedder, query.floor = space.embedder.identity, space.embedder.floor
     except RemoraError as error:
-        from remora import health
-
-        health.failed(runtime.home, "embedding", error)
+        health.failed(runtime.home, "embedding.query", error)
         return None
+    health.succeeded(runtime.home, "embedding.query")
     return space
 
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from remora.recall.embedders import Vectors
 
 BLOCK_BITS = 12  # as in the trigger on `vectors`
+STRONG = 0.6  # times the mean size of a unit vector's components
 Records = NDArray[np.void]
 
 
@@ -50,11 +51,13 @@ class Sketches:
 
     def scan(self, vector: Vectors, shelves: Sequence[int]) -> tuple[NDArray[np.uint32], NDArray[np.uint16]]:
         """Each window's document, and in how many signs it differs from the vector."""
+        # Leaving out the dimensions where the vector is near zero finds neighbours far more surely.
+        strong = _signs(np.abs(vector[None]) - STRONG / np.float32(len(vector) ** 0.5)).T
         wanted = _signs(vector[None]).T
         parts = [block[shelf] for block in list(self.blocks.values()) for shelf in shelves if shelf in block]
         if not parts:
             return np.zeros(0, np.uint32), np.zeros(0, np.uint16)
-        distances = [np.bitwise_count(part.signs ^ wanted).sum(axis=0, dtype=np.uint16) for part in parts]
+        distances = [np.bitwise_count((part.signs ^ wanted) & strong).sum(axis=0, dtype=np.uint16) for part in parts]
         return np.concatenate([part.documents for part in parts]), np.concatenate(distances)
 
 

@@ -7,19 +7,18 @@ from sqlite3 import Connection
 import numpy as np
 from numpy.typing import NDArray
 
-from remora.errors import RemoraError
 from remora.journal import index, projects
 from remora.journal.database import transaction
 from remora.privacy.redaction import clean
 from remora.recall import embedders, passages, sketches, stored
 from remora.recall.embedders import Embedder, Vectors
-from remora.recall.scope import Choice
+from remora.recall.scope import Draw
 from remora.recall.sketches import BLOCK_BITS, Sketches
 from remora.runtime import Runtime
 
 # Windows that are compared in full: so many times the square root of all there are.
 RESCORED = 3.0
-LEAST_RESCORED = 300
+RESCORED_PER_WANTED, MAX_SPARE = 16, 1000
 
 
 class Space:
@@ -29,19 +28,23 @@ class Space:
         self.embedder = embedder
         self.sketches = Sketches()
         self._key = {"embedder": embedder.identity, "size": embedder.size}
+        self._removals = 0
 
     def load(self, db: Connection) -> None:
         """Read the sketches. A block that has none yet is made from its vectors."""
         query = "SELECT block, data FROM sketches WHERE embedder = :embedder AND size = :size"
         for block, data in db.execute(query, self._key):
             self.sketches.put(block, np.frombuffer(data, sketches.record_type(self.embedder.size)), replace=True)
-        for block in self._unsealed(db):
-            self.sketches.put(block, self._records(db, block), replace=True)
+        self._removals = index.removals(db)
+        self._read_unsealed(db)
 
     def embed_some(self, runtime: Runtime) -> bool:
         """Embed one batch, the newest documents first, and return whether there was work."""
         db = runtime.db
         latest = index.latest(db)
+        if (removals := index.removals(db)) != self._removals:
+            self._removals = removals
+            self._read_unsealed(db)
         for block in self._unsealed(db):
             rows = db.execute(
                 "SELECT number FROM documents WHERE number BETWEEN :first AND :last AND NOT EXISTS (SELECT 1"
@@ -58,17 +61,17 @@ class Space:
         return False
 
     def nearest(
-        self, db: Connection, vector: Vectors, shelves: Sequence[int], choices: Sequence[Choice]
+        self, db: Connection, vector: Vectors, shelves: Sequence[int], draws: Sequence[Draw]
     ) -> dict[int, float]:
-        """The cosines of the documents whose signs are closest to the vector's, for each choice."""
+        """The cosines of the documents whose signs are closest to the vector's, for each draw."""
         documents, distances = self.sketches.scan(vector, shelves)
         shortlist: set[int] = set()
-        for only, without in choices:
+        for (only, without), wanted in draws:
             owners, apart = documents, distances
             if only is not None:
                 kept = np.isin(documents, list(only), kind="table") if only else np.zeros(len(documents), bool)
                 owners, apart = documents[kept], distances[kept]
-            count = max(int(RESCORED * len(owners) ** 0.5), LEAST_RESCORED)
+            count = max(int(RESCORED * len(owners) ** 0.5), min(RESCORED_PER_WANTED * wanted, wanted + MAX_SPARE))
             closest = _closest(owners, apart, count + len(without))
             shortlist.update([number for number in closest if number not in without][:count])
         return self.cosines(db, shortlist, vector)
@@ -77,6 +80,10 @@ class Space:
         """Each document counts by its best window."""
         found, starts, cosines = stored.window_cosines(db, self.embedder.identity, numbers, vector)
         return dict(zip(found, np.maximum.reduceat(cosines, starts).tolist(), strict=True)) if found else {}
+
+    def _read_unsealed(self, db: Connection) -> None:
+        for block in self._unsealed(db):
+            self.sketches.put(block, self._records(db, block), replace=True)
 
     def _unsealed(self, db: Connection) -> list[int]:
         query = "SELECT block FROM sketches WHERE embedder = :embedder AND size = :size"
@@ -110,8 +117,6 @@ class Space:
         texts = [self._windows(runtime, project, text) for _, _, project, text in rows]
         flat = [window for windows in texts for window in windows]
         data = stored.encode(self.embedder.embed(flat)) if flat else b""
-        if len(data) != len(flat) * size:
-            raise RemoraError("the embedder changed the size of its vectors; run `remora stop` to embed anew")
         made, start = [], 0
         for row, windows in zip(rows, texts, strict=True):
             made.append((row[0], row[1], data[start : (start := start + len(windows) * size)]))

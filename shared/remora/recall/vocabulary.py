@@ -22,12 +22,20 @@ whole within without work write wrong yeah yep yet
 """
 # Words of any program, which say something only along with others.
 EVERYDAY = """
-api app argument array branch bug build button class cli client code command comment component config data day default
-dev directory doc document error exception feature field file folder form format function header home hour id import
-index input install item java javascript js json key library line lint list load local message method minute model
-module month name node number object open option output package page parameter path print py python read readme request
-response result return save screen script server service site size source src state step string system table task test
-text time tool ts type typescript user value variable version view warning week year
+access action address api app argument array available base bin block body branch break bug build button byte cause
+character class cli client close code column com command comment compare component config const content context copy
+count custom data date day def default define delete describe description dev directory disable display doc document
+drop edit element empty enable entry error event exception exist expect extra false fast feature field file flag folder
+form format free full function generate group handle header high home hour http https id import include index info
+information input install internal invalid item java javascript js json key large length level lib library limit line
+link lint list load local location low lower max message method min minute miss mode model module month morning multiple
+name night node normal null number object occur open operation option order org original output package page parameter
+part pass path people place point possible print process program provide py python raise range raw read readme reason
+recent recently record reference release rename replace report request require response result return review row rule
+safe save screen script self send server service setting share single site size slow source space special split src
+standard state statement status step store string structure sync system tab table target task team test text time tmp
+today tomorrow tool top total trace traceback true ts type typescript unknown user usr valid value var variable version
+view warning week window word www year
 """
 UNSPACED_EMPTY = """
 好的 继续 谢谢 可以 没问题 问题 帮我 帮忙 一下 一个 一些 这个 那个 这里 哪里 什么 怎么 怎样 如何 为什么 是不是 现在

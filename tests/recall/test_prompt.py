@@ -1,0 +1,122 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from bench import labelled
+from remora import tokens
+from remora.notes import editing
+from remora.recall import gathering, search
+from remora.recall.candidates import Candidate, Found, Hit
+from remora.repository import locate
+
+SET = Path(__file__).parents[1] / "samples" / "recall.json"
+FACT = "The staging database listens on port 6543 behind pgbouncer."
+
+
+def floor(store, *, with_model):
+    outcomes = []
+    for project in labelled.read(SET):
+        folder = store.sandbox.repository(project["name"])
+        for session in project["sessions"]:
+            for turn in labelled.messages(project, session):
+                store.say(turn.pop("content"), folder=folder, session=f"{project['name']}/{session['id']}", **turn)
+        if with_model:
+            store.embed()
+        for prompt in project["prompts"]:
+            recalled = store.recall(prompt["text"], folder)
+            passages = {item["id"]: item["content"] for item in recalled["items"]}
+            outcomes.append(labelled.judge(project, prompt, passages, tokens.estimate(recalled["context"])))
+    return labelled.summarise(outcomes)
+
+
+def test_the_floor_with_the_model(store_with_model):
+    helps, silent, mean_tokens = floor(store_with_model, with_model=True)
+    assert helps >= 0.85
+    assert silent >= 0.93
+    assert mean_tokens <= 400
+
+
+def test_the_floor_by_keyword(either):
+    helps, silent, _ = floor(either, with_model=False)
+    assert helps >= 0.7
+    assert silent >= 0.9
+
+
+@pytest.mark.parametrize("prompt", ["ok", "继续", "ok, commit it", "run the tests", "ありがとう", "", " \n", "?!"])
+def test_a_prompt_with_no_topic_gets_nothing_though_it_was_said_before(either, prompt):
+    either.say(prompt.strip() or "hm", "Done: the invoice exporter is rewritten, and all forty cases pass.")
+    assert either.context(prompt) == ""
+
+
+def test_a_store_of_one_fact_gives_it(either):
+    either.say("We deploy with Nomad.")
+    assert "Nomad" in either.context("how do we deploy?")
+
+
+def test_the_newer_fact_comes_first_and_the_older_is_marked(either):
+    either.say(FACT, on="2025-01-01T12:00:00Z")
+    either.say("We moved the staging database to port 7000 after the outage in the spring.", on="2025-03-01T12:00:00Z")
+    newer, older = either.context("Which port does the staging database listen on?").splitlines()[2:4]
+    assert "7000" in newer
+    assert "earlier" not in newer
+    assert "6543" in older
+    assert "earlier" in older
+
+
+def test_the_end_of_a_long_reply_is_injected_without_the_rest(either):
+    padding = "\n\n".join(f"Step {number} of the review found nothing of note in that module." for number in range(400))
+    (_, reply) = either.say("Review everything.", f"{padding}\n\n{FACT}")
+    context = either.context("Which port does the staging database listen on?")
+    assert FACT in context
+    assert f"viking://local/messages/{reply}" in context
+    assert tokens.estimate(context) < 300
+
+
+def test_the_request_after_a_long_paste_counts(either):
+    either.say(FACT)
+    paste = "\n".join(f"INFO tick {number}" for number in range(8000))
+    assert FACT in either.context(f"{paste}\nWhich port does the staging database listen on?")
+
+
+def test_a_standing_instruction_is_not_drowned_by_chatter(either):
+    either.say("From now on, write each migration by hand and give it a rollback, whatever the generator offers.")
+    for number in range(40):
+        either.say(f"Migration {number} of the invoices applied.")
+    assert "rollback" in either.context("write a migration for the invoices")
+
+
+def test_a_cited_file_that_is_gone_is_marked(either):
+    cited = either.folder / "src" / "pool.py"
+    cited.parent.mkdir()
+    cited.touch()
+    either.say("The pgbouncer limits are in src/pool.py, as on example.com/docs/limits.html.")
+    assert "stale" not in either.context("pgbouncer limits")
+    cited.unlink()
+    assert "possibly stale: src/pool.py is gone" in either.context("pgbouncer limits")
+
+
+def test_a_pending_note_is_found_but_not_injected(store):
+    note = editing.add(store.runtime, editing.project_for(store.runtime, locate(store.folder)), FACT, pending=True)
+    assert store.search("pgbouncer") == [note.id]
+    assert store.context("Which port does the staging database listen on?") == ""
+
+
+def test_a_backends_candidates_pass_the_same_gate(store, monkeypatch):
+    def candidate(id_, text, uri="viking://local/messages/"):
+        return Candidate(Hit(id_, uri + id_, "message", text, 10**12, None, "user", id_))
+
+    offered = [candidate("fact", FACT), candidate("noise", "Lunch is at noon."), candidate("own", "Hm.", "viking://u/")]
+    monkeypatch.setattr(gathering, "gather", lambda *_, **__: search._together(Found(), Found(offered)))
+    items = store.recall("Which port does the staging database listen on?")["items"]
+    assert [item["id"] for item in items] == ["fact", "own"]
+
+
+def test_explain_shows_signals_that_add_up_and_reasons(sandbox):
+    turns = [{"role": "user", "content": text, "id": text[:3]} for text in (FACT, "Port the parser to Rust.")]
+    sandbox.run("ingest", "s", "--json", stdin=json.dumps(turns))
+    taken, left = sandbox.json("recall", "Which port does the staging database listen on?", "--explain")["candidates"]
+    assert (taken["id"], taken["taken"], left["taken"]) == ("The", True, False)
+    assert sum(taken["evidence"].values()) == pytest.approx(taken["strength"], abs=0.01)
+    assert sum(taken["signals"].values()) == pytest.approx(taken["score"], abs=0.01)
+    assert "Por  left: too little speaks for it" in sandbox.run("recall", "staging database port", "--explain").stdout
