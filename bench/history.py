@@ -13,7 +13,7 @@ from remora import Memory
 
 SHORT = 1000
 NOTES = 5000
-RUNS = 60
+RUNS = 40
 COMMAND_RUNS = 15
 BATCH = 5000
 REMORA = str(Path(sys.executable).with_name("remora"))

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from remora import harnesses, health, tickets
+from remora import activity, harnesses, health, tickets
 from remora.control import pausing
 from remora.errors import explain
 from remora.harnesses.base import Harness
@@ -86,6 +86,7 @@ def _recall(runtime: Runtime, harness: Harness, ticket: Ticket, situation: Situa
     recalled = inject(runtime, situation, prompt=prompt, starting=starting, forked=forked)
     if not ticket.probe:
         view.add(runtime.home, situation.session, sorted(situation.view.shown - before), started=starting)
+        activity.record_injection(runtime, ticket, situation, recalled)
     return recalled.context
 
 
