@@ -21,6 +21,7 @@ from remora.worker import client
 from remora_hooks.hook import BOOT
 
 BASELINE = [sys.executable, "-I", "-S", "-c", "pass"]
+STARTING_SECONDS = 0.5
 PACKAGES = str(Path(remora_hooks.__file__).parents[1])
 
 
@@ -78,6 +79,8 @@ def stage(config: str = "", *, home: Path | None = None) -> Iterator[Stage]:
         try:
             yield Stage(root, own, project, {"HOME": folder, "REMORA_HOME": str(own.root), "PATH": os.environ["PATH"]})
         finally:
+            client.stop(own)
+            time.sleep(STARTING_SECONDS)  # one that was still starting has no lock yet
             client.stop(own)
 
 
