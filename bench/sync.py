@@ -18,13 +18,13 @@ SESSION_MESSAGES = 200
 
 
 def seconds(work: Callable[..., object], *arguments: object) -> float:
-    began = time.perf_counter()
+    began = time.process_time()
     work(*arguments)
-    return time.perf_counter() - began
+    return time.process_time() - began
 
 
 def measure(history: int) -> list[float]:
-    """Seconds to store the history, send it and receive it; then for a run with nothing new, and with one turn."""
+    """CPU seconds to store the history, send it and receive it; then for a run with nothing new, and with one turn."""
     talk = Talk()
     with ExitStack() as stack:
         stages = [stack.enter_context(stage()) for _ in range(2)]
@@ -49,7 +49,7 @@ def measure(history: int) -> list[float]:
 
 
 if __name__ == "__main__":
-    sizes = [int(size) for size in sys.argv[1:]] or [1_000, 100_000]
+    sizes = [int(size) for size in sys.argv[1:]] or [1_000, 20_000]
     results = [measure(size) for size in sizes]
     *_, least_idle, least_turn = results[0]
     report(

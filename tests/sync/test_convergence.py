@@ -128,7 +128,8 @@ def own(machine):
 
 def memory(machine):
     found = machine.records("message", "note")
-    local = ("path", "ancestors")
+    # The same change made on two machines is one revision, which each dates by its own clock.
+    local = ("path", "ancestors", "updated_at")
     return {key: {name: value for name, value in fields.items() if name not in local} for key, fields in found.items()}
 
 

@@ -84,6 +84,16 @@ def test_a_forgotten_span_of_a_project_takes_unseen_turns(a, b, since, left):
     assert files_with(a.folder, '"content":"zq') == []
 
 
+def test_retention_prunes_only_its_own_machine(a, b):
+    a.say("old", created_at="2020-01-01")
+    in_turn(a, b)
+    expired = selection.select(a.runtime, selection.all_projects(a.db), None, clock.now(), notes=False)
+    selection.erase(a.runtime, expired, "pruned")
+    b.sync(rejoin=True)
+    in_turn(a, b)
+    assert (a.texts(), b.texts()) == ([], ["old"])
+
+
 def test_two_edits_of_one_note_keep_both_until_it_is_forgotten(machine, a, b):
     kept, doomed = a.remember("port 80"), a.remember("zq first")
     in_turn(a, b, c := machine("c"))
