@@ -13,9 +13,8 @@ LISTERS = {"ls", "tree", "du", "cd", "eza"}
 SEARCHERS = {"grep", "egrep", "fgrep", "rg", "ag", "ack", "fd"}
 FILTERS = {"sed", "awk", "jq"}
 PATTERN_OPTIONS = re.compile(r"-[a-zA-Z]*[ef]|--regexp|--expression|--file")
-VALUE_OPTIONS = re.compile(
-    r"-[ABCmgt]|--(include|exclude|exclude-dir|glob|type|replace|max-count|(after-|before-)?context)"
-)
+# Any long option may take a value. Skipping a word too many only lets a line through.
+VALUE_OPTIONS = re.compile(r"-[a-zA-Z]*[ABCDMTdgjmt]|--[\w-]+")
 WRAPPERS = {"sudo", "env", "command", "exec", "time", "timeout", "nice", "nohup", "xargs", "{", "!"}
 KEYWORDS = {"if", "then", "else", "elif", "while", "until", "do"}
 SHELLS = {"sh", "bash", "zsh", "dash"}
@@ -95,10 +94,12 @@ def _after_pattern(arguments: list[str]) -> list[str]:
         if PATTERN_OPTIONS.fullmatch(word):
             pattern_given = True
             next(remaining, None)
-        elif VALUE_OPTIONS.fullmatch(word) or word == "--arg":
-            next(remaining, None)
-        elif word.startswith(("--regexp=", "--expression=", "--files")):
+        elif word.startswith(("--regexp=", "--expression=")) or word == "--files":
             pattern_given = True
+        elif VALUE_OPTIONS.fullmatch(word):
+            next(remaining, None)
+            if word.startswith("--arg"):  # jq's takes a name and a value
+                next(remaining, None)
         elif not word.startswith("-"):
             operands.append(word)
     # An address inside a later operand, as in a sed script, is text and not a path.
