@@ -49,6 +49,25 @@ def test_each_pattern_matches_its_sample(pattern):
         'const token: string = "{}"',
         "<password>{}</password>",
         "密码：{}",
+        "**Password:** {}",
+        "**API key**: `{}`",
+        "DB_PASSWORD:      {}",
+        'password\t= "{}"',
+        "password:\xa0{}",
+        "API key：{}",
+        "token是{}，别告诉别人",
+        "数据库的密码改成了{}",
+        "the password was {}",
+        "Server=db;Uid=shop;Pwd={};",
+        'os.environ["API_KEY"] = "{}"',
+        "vault login --token {}",
+        "sshpass -p '{}' ssh db",
+        "docker login -u shop -p {}",
+        "redis-cli -h cache -a {}",
+        "mysql -u root -p'{}' shop",
+        "postgres://shop:{}/b@db/shop",
+        "CREATE USER shop WITH PASSWORD '{}';",
+        "create user shop identified by '{}';",
     ],
 )
 def test_secrets_as_people_paste_them(template):
@@ -56,6 +75,29 @@ def test_secrets_as_people_paste_them(template):
     for length in (8, 20, 40):
         secret = "x7" + "".join(rng.choices(ALPHABET, k=length))
         assert secret[:6] not in redact(template.format(secret))
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "use the token {} for now",
+        "ENV API_KEY {}",
+        "API_KEY_PROD={}",
+        "export STRIPE_KEY='{}'",
+        "APP_KEY=base64:{}",
+        "| password | {} |",
+        "Password:\n{}",
+        "- name: DB_PASSWORD\n  value: {}",
+        "client-key-data: {}",
+        '{{"auth": "{}"}}',
+        "https://example.com/maps?key={}&zoom=2",
+    ],
+)
+def test_a_random_value_needs_only_a_name_nearby(template):
+    before, _, after = template.format("§").partition("§")
+    assert re.fullmatch(
+        rf"{re.escape(before)}\[REDACTED \w+\]{re.escape(after)}", redact(f"{before}x7Kq2Lm9Np4Rs7TvW1{after}")
+    )
 
 
 @pytest.mark.parametrize(
@@ -84,6 +126,14 @@ def test_secrets_as_people_paste_them(template):
         "pip install scikit-learn; use the task-runner-with-a-very-long-name or sk-learn-compatible-estimators",
         'if line.startswith("-----BEGIN PRIVATE KEY-----"): parse_private_key_material(line)',
         "mysql --port=3306 -p shop",
+        f"fixed the token {hashlib.sha1(b'a').hexdigest()}",
+        f"CACHE_KEY={hashlib.sha1(b'a').hexdigest()}",
+        'STORAGE_KEY = "shop_settings_v2_backup"',
+        "the token decodeBase64Utf8String(text), from the token src/OAuth2a1/handlers",
+        "这个token是用base64编码的",
+        "docker login ghcr.io && mkdir -p build",
+        "Set-Cookie: theme=dark",
+        "https://example.com:8443/users/@ana",
     ],
 )
 def test_ordinary_text_passes_unchanged(text):

@@ -1,7 +1,9 @@
 import pytest
 
 from remora import RemoraError
+from remora.config.core import PrivacyRule, PrivacySettings
 from remora.journal import projects
+from remora.privacy.policy import ruled_mode
 from remora.repository import locate
 from tests.support.transcripts import ClaudeSession
 
@@ -20,6 +22,8 @@ def policy(sandbox, folder):
         ([], True, "off"),
         ([{"folder": "~/work", "mode": "off"}], False, "off"),
         ([{"folder": "~/work/", "mode": "on"}], True, "on"),
+        ([{"folder": "~/work ", "mode": "off"}], False, "off"),
+        ([{"remote": " example.com/acme\xa0", "mode": "off"}], False, "off"),
         ([{"folder": "~/wor", "mode": "off"}], False, "on"),
         ([{"folder": "~/*/bank", "mode": "local-only"}], False, "local-only"),
         ([{"folder": "~/work", "mode": "off"}, {"folder": "~/work/bank", "mode": "on"}], False, "on"),
@@ -33,6 +37,21 @@ def test_rules(sandbox, rules, allowlist, mode):
     bank = sandbox.repository("work/bank", "git@example.com:acme/bank.git")
     sandbox.configure(privacy={"rules": rules, "allowlist": allowlist})
     assert policy(sandbox, bank / "src").mode == mode
+
+
+@pytest.mark.parametrize(
+    ("system", "typed", "on_disk", "mode"),
+    [
+        ("linux", "Zo\xeb", "Zoe\u0308", "off"),
+        ("linux", "Zoe\u0308", "Zo\xeb", "off"),
+        ("darwin", "clients", "Clients", "off"),
+        ("linux", "clients", "Clients", "on"),
+    ],
+)
+def test_a_rule_covers_each_spelling_of_its_folder(tmp_path, monkeypatch, system, typed, on_disk, mode):
+    monkeypatch.setattr("sys.platform", system)
+    privacy = PrivacySettings(rules=(PrivacyRule("off", folder=str(tmp_path / typed)),))
+    assert ruled_mode(privacy, [tmp_path / on_disk], []) == mode
 
 
 def test_a_rule_must_say_its_mode(sandbox):
