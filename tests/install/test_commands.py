@@ -9,6 +9,7 @@ from remora.errors import RemoraError
 from remora.recall import model
 from remora_installers import probe, registration
 from tests.install.files import CLAUDE, CLAUDE_STATE, ZCODE, load, put, snapshot
+from tests.support.transcripts import execute
 
 
 def hook_checks(sandbox, harness):
@@ -104,3 +105,12 @@ def test_purge_refuses_a_folder_that_is_not_ours(sandbox, remora, monkeypatch, f
     with pytest.raises(RemoraError, match="nothing was removed"):
         remora("uninstall", "--purge", "--yes")
     assert (sandbox.project / ".git").is_dir()
+
+
+def test_the_dry_run_before_an_upgrade_refuses_a_journal_from_a_newer_release(sandbox, remora):
+    remora("install", "--harness", "zcode")
+    execute(sandbox.home.journal, "DELETE FROM migrations WHERE name LIKE '002%'")
+    assert "up to date" in remora("install", "--harness", "zcode", "--dry-run")
+    execute(sandbox.home.journal, "INSERT INTO migrations VALUES ('999_later')")
+    with pytest.raises(RemoraError, match="newer release"):
+        remora("install", "--harness", "zcode", "--dry-run")
