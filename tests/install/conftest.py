@@ -3,6 +3,8 @@ import pytest
 from click.testing import CliRunner
 
 from remora.cli import cli
+from remora.worker import client
+from tests.install.machine import Machine
 
 
 @pytest.fixture
@@ -19,3 +21,10 @@ def remora(sandbox, monkeypatch):
         return click.unstyle(result.output)
 
     return run
+
+
+@pytest.fixture
+def machine(tmp_path):
+    made = Machine(tmp_path)
+    yield made
+    client.stop(made.home)
