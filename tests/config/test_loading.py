@@ -28,14 +28,24 @@ def test_files_as_editors_save_them(home, raw):
         (b"[recall]\nenabled = yes", "line 2"),
         (b'[[privacy.rules]]\nmode = "off"\nfolder = "work"', "must start with"),
         ("[recall]".encode("utf-16"), "not UTF-8"),
+        (b"[retention]\ndays = true", "retention.days: Input should be a number"),
+        (b"[retention]\ndays = 1.000", "retention.days: Input should be a number"),
+        ("[recall]\nenabled\xa0= true".encode(), "line 2.*retype the no-break space"),
+        ("[log]\nlevel = “info”".encode(), "line 2.*retype the left double quotation mark"),
         (b"a = " + b"[" * 100_000, "not valid TOML"),
         (b"#" * (2 << 20), "at most 1 MiB"),
     ],
-    ids=["typo", "range", "syntax", "relative", "utf-16", "deep", "huge"],
+    ids=["typo", "range", "syntax", "relative", "utf-16", "switch", "thousands", "space", "quotes", "deep", "huge"],
 )
 def test_errors_name_the_file_and_the_cause(home, raw, cause):
     home.config.write_bytes(raw)
     with pytest.raises(RemoraError, match=rf"config\.toml.*{cause}"):
+        user_settings(home)
+
+
+def test_a_link_to_a_missing_file_is_not_taken_for_no_rules(home):
+    home.config.symlink_to("dotfiles/remora.toml")
+    with pytest.raises(RemoraError, match="link to a file that is missing"):
         user_settings(home)
 
 

@@ -2,11 +2,12 @@ import click
 
 from remora.cli import output
 from remora.config.settings import ProjectSettings, Settings
+from remora.home import Home
 
 
 @click.group("config", epilog="Example: remora config schema")
 def command() -> None:
-    """Describe the config files."""
+    """Change settings, and describe the config files."""
 
 
 @command.command(epilog="Example: remora config schema --project")
@@ -16,3 +17,25 @@ def schema(project: bool) -> None:
     from remora.config.validation import json_schema
 
     output.as_json(json_schema(ProjectSettings if project else Settings))
+
+
+@command.command(
+    "set", epilog="Example: remora config set capture.enabled false", context_settings={"ignore_unknown_options": True}
+)
+@click.argument("key")
+@click.argument("value")
+def set_(key: str, value: str) -> None:
+    """Save one setting in config.toml. Text needs no quotes; other values are written as in TOML."""
+    from remora.config import editing, validation
+
+    editing.update(Home.find(), {key: validation.typed_value(key, value)})
+
+
+@command.command(epilog="Example: remora config unset capture.enabled")
+@click.argument("key")
+def unset(key: str) -> None:
+    """Remove one setting from config.toml, so that its default applies."""
+    from remora.config import editing, validation
+
+    validation.kind_of(key)
+    editing.update(Home.find(), {key: None})
