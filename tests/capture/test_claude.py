@@ -26,6 +26,13 @@ def test_a_proxy_that_reuses_message_ids(session):
     assert session.texts() == ["one", "ONE", "two", "TWO"]
 
 
+def test_a_custom_command_that_names_no_origin(session):
+    tags = "<command-message>ship</command-message>\n<command-name>/ship</command-name>\n"
+    session.write("user", message={"content": f"{tags}<command-args>1.4</command-args>"})
+    session.fire("stop")
+    assert session.texts() == ["/ship 1.4"]
+
+
 def test_fields_count_before_text(session):
     session.prompt("<task-notification> is the tag I meant")
     session.write("user", message={"content": "From a release with no promptSource"})

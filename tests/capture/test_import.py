@@ -119,6 +119,58 @@ def test_a_deleted_clone_joins_its_repositorys_project_and_keeps_its_branch(rig)
     assert not rig.sandbox.holds("walrus")
 
 
+def test_a_title_and_actions_stay_out_once_their_project_is_off(rig):
+    session = Claude(rig)
+    session.turn("one", "ONE", hooked=False)
+    run(rig)
+    rig.sandbox.configure(privacy={"rules": [{"folder": str(session.folder), "mode": "off"}]})
+    session.entitle("walrus")
+    call = {"type": "tool_use", "id": "t", "name": "Bash", "input": {"command": "cat walrus"}}
+    session.write("assistant", message={"content": [call]})
+    run(rig)
+    assert not rig.sandbox.holds("walrus")
+
+
+@pytest.mark.parametrize("hooked", [True, False])
+def test_a_project_stays_local_only_when_its_folder_is_gone(rig, hooked):
+    client = rig.sandbox.repository("client")
+    (client / ".remora.toml").write_text('[privacy]\nmode = "local-only"\n')
+    first, below = Claude(rig, client), Claude(rig, client / "src")
+    first.turn("one", "ONE")
+    shutil.rmtree(client)
+    for session in (first, below):
+        session.turn("two", "TWO", hooked)
+    run(rig)
+    for session in (first, below):
+        assert not projects.may_leave(rig.db, rig.runtime.settings.privacy, rig.session(session.name).project)
+
+
+def test_a_rule_for_a_remote_covers_its_deleted_clone(rig):
+    client = rig.sandbox.repository("client", remote="git@example.com:acme/client.git")
+    Claude(rig, client).turn("one", "ONE")
+    Claude(rig, client / "src").turn("walrus", "walrus", hooked=False)
+    shutil.rmtree(client)
+    rig.sandbox.configure(privacy={"rules": [{"remote": "example.com/acme", "mode": "off"}]})
+    assert run(rig) == (0, [])
+
+
+def test_zcode_sessions_that_its_database_withholds_are_told_of_and_tried_again(rig):
+    session = ZCode(rig)
+    session.prompt("one")
+    session.execute("ALTER TABLE part RENAME TO piece")
+    assert [str(session.database) in problem for problem in run(rig)[1]] == [True]
+    session.execute("ALTER TABLE piece RENAME TO part")
+    assert run(rig) == (1, [])
+
+
+def test_a_compressed_rollout_is_named_until_it_is_unpacked(rig):
+    sample = Sample(rig.sandbox, CODEX[0])
+    (packed := sample.path.with_suffix(".jsonl.zst")).touch()
+    assert [str(packed) in problem for problem in run(rig)[1]] == [True]
+    sample.write()
+    assert run(rig) == (len(sample.expected), [])
+
+
 def test_subagents_are_left_out(rig):
     child = ZCode(rig)
     child.prompt("A task")
@@ -169,10 +221,10 @@ def test_the_command(sandbox):
     moved = {"CLAUDE_CONFIG_DIR": shutil.move(sandbox.user / ".claude", str(sandbox.root / "moved"))}
     assert "would import 13 messages" in sandbox.run("import", "--dry-run", env=moved).stdout
     assert not sandbox.home.journal.exists()
-    report = sandbox.json("import", "--harness", "claude", "--since", "2026-01-01", env=moved)
+    report = sandbox.json("import", "--harness", "claude", "--since", "2026/1/1", env=moved)
     assert report["harnesses"] == {"claude": {"found": 1, "sessions": 1, "messages": 13, "excluded": 0}}
     assert sandbox.turns(sample.name) == sample.expected
-    assert "write it as 2026-06-01" in sandbox.run("import", "--since", "1/6/26", check=False).stderr
+    assert "is ambiguous" in sandbox.run("import", "--since", "1/6/26", check=False).stderr
 
 
 @pytest.mark.parametrize(("options", "told"), [([], "Found 1 past session;"), (["--import"], "imported 13 messages")])

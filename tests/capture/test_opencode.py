@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from remora.capture import importing
+from tests.capture.rig import tick
 from tests.capture.writers import OpenCode1, OpenCode2
 
 
@@ -90,11 +92,9 @@ def test_a_prompt_whose_parts_follow_its_row(rig):
     assert session.texts() == ["one\ntwo"]
 
 
-@pytest.mark.parametrize("captured_before", [True, False])
-def test_a_session_that_2x_has_copied_and_continued(rig, captured_before):
-    old, new = OpenCode1(rig), OpenCode2(rig)
-    old.turn("Read this.", "ONE", hooked=captured_before)
-    old.turn("two", "TWO", hooked=captured_before)
+def copy_of(old):
+    """What the first start of 2.x does."""
+    new = OpenCode2(old.rig)
     new.execute("UPDATE session_v2 SET id = ?, time_created = 1", old.id)
     new.id, new.name = old.id, old.name
     for row_id, at, data in old.execute("SELECT id, time_created, data FROM message ORDER BY time_created"):
@@ -102,6 +102,30 @@ def test_a_session_that_2x_has_copied_and_continued(rig, captured_before):
         altered = [{"type": "text", "text": "Read this.\n[An attachment was here]"}]
         new.store(row_id, common, json.loads(data)["role"], altered, {"time": {"completed": at}})
         new.rows.append(row_id)
+    new.execute("CREATE TABLE kv AS SELECT 'migration.v1-v2' AS key, ? AS time_created", tick())
+    return new
+
+
+@pytest.mark.parametrize("hooked", [True, False])
+@pytest.mark.parametrize("order", ["12", "21", "1212", "2121", "21122"])
+def test_a_session_that_both_versions_continued_keeps_both_branches(rig, order, hooked):
+    old = OpenCode1(rig)
+    old.turn("shared", "SHARED", hooked)
+    versions, said = {"1": old, "2": copy_of(old)}, ["shared", "SHARED"]
+    for number, version in enumerate(order):
+        said += [f"prompt {number}", f"reply {number}"]
+        versions[version].turn(*said[-2:], hooked)
+        assert not hooked or old.texts() == said
+    importing.run(rig.runtime, ["opencode"])
+    assert old.texts() == said
+
+
+@pytest.mark.parametrize("captured_before", [True, False])
+def test_a_session_that_2x_has_copied_and_continued(rig, captured_before):
+    old = OpenCode1(rig)
+    old.turn("Read this.", "ONE", hooked=captured_before)
+    old.turn("two", "TWO", hooked=captured_before)
+    new = copy_of(old)
     new.turn("three", "THREE")
     assert new.texts() == ["Read this.", "ONE", "two", "TWO", "three", "THREE"]
     new.delete_from(new.rows[2])

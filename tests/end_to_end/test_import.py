@@ -14,11 +14,13 @@ def test_claude_code_with_a_fork(sandbox, model):
     assert [turn["text"] for turn in sandbox.turns(f"claude:{fork.session}")] == ["yes", "IN THE FORK"]
 
 
-def test_an_opencode_session_begun_in_1x_and_continued_in_2x(sandbox, model):
+def test_an_opencode_session_begun_in_1x_and_continued_in_both_versions(sandbox, model):
     first = OpenCode(sandbox, model, 1).ask("yes", call("bash", command="exit 3"), "ONE")
     OpenCode(sandbox, model, 2).ask("yes", call("shell", command="exit 4"), "TWO", resume=first)
+    OpenCode(sandbox, model, 1).ask("yes", "THREE", resume=first)
     assert sandbox.json("import")["problems"] == []
-    assert [turn["text"] for turn in sandbox.turns(f"opencode:{first.session}")] == ["yes", "ONE", "yes", "TWO"]
+    said = [turn["text"] for turn in sandbox.turns(f"opencode:{first.session}")]
+    assert said == ["yes", "ONE", "yes", "TWO", "yes", "THREE"]
     with sandbox.runtime() as runtime:
         stored = runtime.db.execute("SELECT target, failed FROM actions ORDER BY created_at")
         assert list(map(tuple, stored)) == [("exit 3", 1), ("exit 4", 1)]

@@ -1,16 +1,19 @@
 """Put readings through the privacy gate and into the journal. Live capture and import both end here."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from sqlite3 import Connection
 
+from remora.config.core import Mode
 from remora.control import pausing
 from remora.harnesses.base import Reading
 from remora.journal import actions, messages, projects, sessions, tombstones
 from remora.journal.actions import Action
 from remora.journal.messages import Message
 from remora.journal.sessions import Session
-from remora.privacy.policy import Policy
+from remora.privacy.policy import Policy, strictest
 from remora.privacy.redaction import PRIVATE_TAG
 from remora.repository import Place
 
@@ -60,7 +63,7 @@ def store(db: Connection, entries: Sequence[Entry]) -> list[Message]:
             _silence_title(db, entry.session, "capture-off")
     wanted = [entry for entry in entries if entry.reading.messages or sessions.get(db, entry.session)]
     places = {entry.place: entry.policy.project_mode for entry in wanted}
-    registered = {place: projects.register(db, place, mode) for place, mode in places.items()}
+    registered = {place: _register(db, place, mode) for place, mode in places.items()}
     # Registering one place can merge the project of another.
     project_of = {place: projects.current_id(db, project) for place, project in registered.items()}
     targets = [
@@ -94,6 +97,18 @@ def withheld_spans(db: Connection, session: str, project: str) -> list[tombstone
     """The blackouts that hold for good. What a reset blacked out may be imported again."""
     query = "SELECT since, until FROM blackouts WHERE scope IN (?, ?) AND reason != 'reset'"
     return [(since, until) for since, until in db.execute(query, (session, project))]
+
+
+def gone_folders(place: Place) -> list[str]:
+    """The folder and those around it, as far as they no longer exist."""
+    return list(takewhile(lambda folder: not os.path.isdir(folder), map(str, (place.folder, *place.folder.parents))))
+
+
+def _register(db: Connection, place: Place, mode: Mode) -> str:
+    """What a project's own files asked for still holds when they are gone with their folder."""
+    query = "SELECT mode FROM project_folders WHERE folder = ?"
+    asked = [row[0] for folder in gone_folders(place) for row in db.execute(query, (folder,))]
+    return projects.register(db, place, strictest([mode, *asked]))
 
 
 def _is_switch(message: Message) -> bool:

@@ -74,6 +74,11 @@ def history(env: Mapping[str, str]) -> Iterator[Past]:
     for folder in ("sessions", "archived_sessions"):
         for path in (folder_of(env) / folder).rglob("rollout-*.jsonl"):
             yield records.past(path.stem[-UUID_CHARACTERS:], {"path": str(path)}, path)
+        # An experimental feature of Codex packs old rollouts.
+        for path in (folder_of(env) / folder).rglob("rollout-*.jsonl.zst"):
+            if not (plain := path.with_suffix("")).exists():
+                cause = f"{path} was skipped, as it is compressed; unpack it with `zstd -d`"
+                yield Past(plain.stem[-UUID_CHARACTERS:], {}, path, "", damage=cause)
 
 
 def source_at(path: Path, session: str) -> dict[str, str] | None:

@@ -14,7 +14,7 @@ from remora.capture.storing import Entry
 from remora.errors import RemoraError, explain
 from remora.harnesses import base, records
 from remora.harnesses.base import Past, Reading
-from remora.journal import cursors, imports
+from remora.journal import cursors, imports, projects
 from remora.journal.imports import Mark
 from remora.privacy.policy import Policy
 from remora.repository import Place, locate
@@ -93,7 +93,10 @@ class _Reader:
                     mark = Mark(session, path, self.since, None, entry.reading.state)
                     yield from (mark, entry)
                 # What a locked database withheld is asked for again the next time.
-                if base.UNREADABLE not in mark.state.get("unknown", ()):
+                if base.UNREADABLE in mark.state.get("unknown", ()):
+                    database = past.source.get("database", path)
+                    yield Problem(f"{database} has sessions that cannot be read; the next import tries them again")
+                else:
                     yield mark._replace(signature=past.signature)
         except (RemoraError, OSError, *records.MALFORMED) as error:
             cause = explain(error)
@@ -110,7 +113,8 @@ class _Reader:
             folder = live.folder if live else reading.folder
             place, policy = self.surroundings(folder, reading.remote)
             # With no folder on record, no rule can be checked.
-            if reading.messages and not (policy.capture and (folder or not self.runtime.settings.privacy.rules)):
+            allowed = policy.capture and (folder or not self.runtime.settings.privacy.rules)
+            if not allowed and (folder or reading.messages):
                 yield None
             if live:
                 reading.complete_since = None  # capture's view of a revert is newer than this batch
@@ -125,7 +129,12 @@ class _Reader:
         place = locate(os.path.join("/", folder or ""))
         if remote and place.git_folder is None:
             place = dataclasses.replace(place, remote=remote)
-        return place, self.runtime.policy(place)
+        policy, db = self.runtime.policy(place), self.runtime.db
+        # A folder that is gone no longer tells its remote, but the journal may know it.
+        known = filter(None, (projects.named(db, f"folder:{gone}") for gone in storing.gone_folders(place)))
+        if any(projects.mode(db, self.runtime.settings.privacy, project) == "off" for project in known):
+            policy = dataclasses.replace(policy, mode="off", capture=False)
+        return place, policy
 
 
 def _drop_earlier(reading: Reading, since: int) -> None:

@@ -43,13 +43,13 @@ def _import_export(file: Path, dry_run: bool, as_json: bool) -> None:
 
 
 def _import_history(names: tuple[str, ...], since: str | None, dry_run: bool, as_json: bool) -> None:
-    from remora import clock
+    from remora import timestamps
     from remora.cli import history
 
     try:
-        moment = clock.from_iso(since.strip()) if since is not None else 0
-    except (ValueError, OverflowError):
-        raise RemoraError(f"--since {since!r} is not a date; write it as 2026-06-01 or 2026-06-01T09:30") from None
+        moment = timestamps.parse(since) if since is not None else 0
+    except ValueError as error:
+        raise RemoraError(f"--since: {error}") from None
     report = history.run(Home.find(), list(dict.fromkeys(names or harnesses.NAMES)), since=moment, dry_run=dry_run)
     if as_json:
         output.as_json(report)

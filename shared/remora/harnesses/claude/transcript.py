@@ -96,7 +96,8 @@ class _Reader:
             self.state["block_length"] = None  # a turn of the harness's own begins
         elif source or not text.startswith(NOT_TYPED):
             self._prompt(record, text)
-        elif origin == "human" and (command := COMMAND_NAME.search(text)):
+        # Without an origin, the order of the tags tells a custom command from a built-in one.
+        elif (origin == "human" or text.startswith("<command-message>")) and (command := COMMAND_NAME.search(text)):
             arguments = text.partition("<command-args>")[2].rpartition("</command-args>")[0]
             self._prompt(record, f"{command[1]} {arguments}")
 

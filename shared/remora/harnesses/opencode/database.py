@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from remora.harnesses import base, records
 from remora.harnesses.base import Reading, State
-from remora.harnesses.opencode.tables import V1, Session, sessions
+from remora.harnesses.opencode.tables import V1, Session, copied_at, sessions
 from remora.journal.messages import Message
 
 KEPT_MARKS = 32
@@ -31,10 +31,9 @@ def read(db: Connection, session_id: str, state: State) -> Reading | None:
     versions = sessions(db, session_id)
     if not versions or versions[0].parent:
         return None
-    # 2.x copies 1.x history, imperfectly; its tables count only once it has added to the session.
+    # 2.x copies 1.x history, imperfectly; its copy counts only while it has written last.
     session = max(versions, key=lambda version: _latest(db, version))
-    reverted_id = (records.parse(session.revert or "") or {}).get("messageID")
-    reverted_at = _time_of(db, session, reverted_id)
+    reverted_id, reverted_at = _revert(db, session)
     marks = list(state.get("marks", []))
     while marks and (_time_of(db, session, marks[-1][1]) is None or marks[-1][0] > (reverted_at or marks[-1][0])):
         marks.pop()
@@ -43,16 +42,30 @@ def read(db: Connection, session_id: str, state: State) -> Reading | None:
 
     reading = Reading({**state, "unknown": dict(state.get("unknown", {}))}, folder=session.folder)
     reading.title = None if str(session.title).startswith(UNTITLED) else base.string(session.title)
-    # With two versions at work on one session, what one lacks may be the other's.
-    was_here = state.get("tables", session.tables.message) == session.tables.message
-    reading.complete_since = since if was_here or marks else None
-    reading.state["tables"] = session.tables.message
+    reading.complete_since = since
+    for other in versions:
+        if other is not session:
+            _collect_branch(db, other, max(since, copied_at(db)), reading)
     if reverted_at is None or reverted_at >= session.began:
         rows = _rows(db, session, since, reverted_id, has_originals=len(versions) > 1)
         prompts = [at for at in _collect(rows, reading) if at > since]
         marks += [[at, before] for at in prompts[-KEPT_MARKS:] if (before := _row_before(db, session, at))]
     reading.state["marks"] = marks[-KEPT_MARKS:]
+    reading.messages.sort(key=lambda message: message.created_at)
     return reading
+
+
+def _revert(db: Connection, session: Session) -> tuple[object, int | None]:
+    """The id and the time of the first message that a pending revert takes back."""
+    message_id = (records.parse(session.revert or "") or {}).get("messageID")
+    return message_id, _time_of(db, session, message_id)
+
+
+def _collect_branch(db: Connection, session: Session, since: int, reading: Reading) -> None:
+    """After the copy, neither version sees what the other adds. What one of them lacks from before was reverted."""
+    reverted_id, reverted_at = _revert(db, session)
+    if reverted_at is None or reverted_at >= since:
+        _collect(_rows(db, session, since, reverted_id, has_originals=True), reading)
 
 
 def _collect(rows: Iterator[Row], reading: Reading) -> list[int]:

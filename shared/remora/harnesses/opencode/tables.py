@@ -46,5 +46,12 @@ def signatures(db: Connection) -> dict[str, str]:
     return found
 
 
+def copied_at(db: Connection) -> int:
+    """When 2.x copied the history of 1.x; 0 if that is not on record."""
+    query = "SELECT time_created FROM kv WHERE key = 'migration.v1-v2'"
+    row = db.execute(query).fetchone() if base.has_table(db, "kv") else None
+    return int(row[0]) if row else 0
+
+
 def _present(db: Connection) -> list[Tables]:
     return [tables for tables in (V1, V2) if base.has_table(db, tables.session)]
