@@ -36,6 +36,11 @@ def read(door: Door, name: str, around: int = 0) -> str:
     db = door.runtime.db
     if not 0 <= around <= MAX_AROUND:
         raise RemoraError(f"around must be from 0 to {MAX_AROUND}, not {around}")
+    if name.startswith((addresses.IN_DATABASE, addresses.OF_TEAMMATE)):
+        from remora.backends.database import operations
+
+        door.admit(name, door.project)
+        return str(door.worker.call(door.runtime, operations.read, address=name))
     if server := _server_of(door, name):
         return str(server.read(door.runtime, door.place, name))
     if node := _summary(door, name):

@@ -107,6 +107,15 @@ def test_a_large_project_is_searched_through_hnsw(postgres):
     wait_until(lambda: postgres.column(scans) == [1])
 
 
+def test_a_word_that_is_too_common_to_follow_is_still_counted(postgres):
+    documents = [Document(f"m{n}", "note", "fact", "", 0, "", "{}", "common" if n else "rare", 1) for n in range(900)]
+    words = ["common", "rare", *(f"absent{number}" for number in range(40))]
+    with store_for(postgres.settings()["url"]) as store:
+        store.put(Project("a", "a", ["id:a"]), None, documents)
+        rows, statistics = store.search(Search(["id:a"], words, None, None, Filter("a"), 1), 30)
+    assert ([row["id"] for row in rows], statistics.frequencies) == (["m0"], {"common": 899, "rare": 1})
+
+
 def test_the_server_is_killed_mid_batch_with_twenty_clients_writing(machine):
     with contextlib.closing(Cluster(tool("postgres/bin"))) as server:
         team = Postgres(server)

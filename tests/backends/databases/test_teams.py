@@ -2,7 +2,9 @@
 
 import pytest
 
+from remora import browsing
 from remora.backends.database import operations
+from remora.door import Door
 from remora.errors import RemoraError
 from remora.ingestion import ingest
 from remora.repository import locate
@@ -129,6 +131,10 @@ def test_the_commands_and_the_prompt_hook(postgres, alice, bob):
     context = bob.sandbox.context("claude", "user-prompt-submit", prompt)
     assert "alice] The staging cluster runs on Nomad" in context
     assert bob.sandbox.context("claude", "user-prompt-submit", {**prompt, "prompt": "Center the login button"}) == ""
+    (hit,) = bob.sandbox.json("search", "Frankfurt")
+    door = Door(bob.sandbox.project, bob.sandbox.home.root, confined=True)
+    with door.runtime:
+        assert (hit["author"], browsing.read(door, hit["uri"])) == ("alice", hit["content"])
     alice.sandbox.run("backend", "unshare")
     assert bob.sandbox.json("search", "Frankfurt") == []
     assert bob.sandbox.json("pull")["messages"] == 0

@@ -6,10 +6,11 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
 
+from remora import addresses
 from remora.backends import registry
 from remora.errors import RemoraError
 from remora.home import Home
-from remora.journal import projects
+from remora.journal import projects, tombstones
 from remora.journal.database import transaction
 from remora.repository import locate
 from remora.runtime import Runtime
@@ -78,12 +79,9 @@ def pull(runtime: Runtime) -> dict[str, Any]:
 @operation
 def read(runtime: Runtime, address: str) -> str:
     """The text behind the address of a hit that only the database holds."""
-    from remora.backends.database.searching import OWN, TEAM
-    from remora.journal import tombstones
-
-    owner, id_ = None, unquote(address.removeprefix(OWN))
-    if address.startswith(TEAM):
-        owner, _, id_ = map(unquote, address.removeprefix(TEAM).partition("/"))
+    owner, id_ = None, unquote(address.removeprefix(addresses.IN_DATABASE))
+    if address.startswith(addresses.OF_TEAMMATE):
+        owner, _, id_ = map(unquote, address.removeprefix(addresses.OF_TEAMMATE).partition("/"))
     with _opened(runtime) as replica:
         found = replica.store.get([id_], owner=owner)
     if not found or (owner is None and tombstones.is_buried(runtime.db, id_)):

@@ -16,9 +16,6 @@ from remora.recall.candidates import Candidate, Filter, Found, Hit
 from remora.recall.query import Query
 from remora.runtime import Runtime
 
-# What only the database holds: OWN + id, or TEAM + role/id. Recall judges them as it does all below LOCAL.
-OWN = f"{addresses.LOCAL}backend/"
-TEAM = f"{addresses.LOCAL}team/"
 MAX_PERIODS = 2
 PLAIN_FIELDS = ("kind", "content", "created_at", "role", "session", "harness", "author", "revision", "importance")
 
@@ -65,7 +62,12 @@ def _local_ids(db: Connection, store: Store) -> dict[tuple[str | None, str], str
 
 def _candidate(db: Connection, name: str, row: Mapping[str, Any], project: str | None) -> Candidate:
     id_, owner, previous = row["id"], row["owner"], row["previous"]
-    hit = Hit(id=id_, uri=OWN + quote(id_, safe=":"), project=project, **{key: row[key] for key in PLAIN_FIELDS})
+    hit = Hit(
+        id=id_,
+        uri=addresses.IN_DATABASE + quote(id_, safe=":"),
+        project=project,
+        **{key: row[key] for key in PLAIN_FIELDS},
+    )
     hit.verified, hit.scripted, hit.subfolder = row["verified"], row["scripted"], row["subfolder"]
     if hit.kind == "note":
         standing = "verified" if hit.verified else "unverified" if hit.role == "fact" else None
@@ -83,7 +85,7 @@ def _candidate(db: Connection, name: str, row: Mapping[str, Any], project: str |
 
 def _attribute(hit: Hit, owner: str) -> None:
     """Two members may use one id or session name. Only the role is vouched for, so it is always shown."""
-    hit.uri = f"{TEAM}{quote(owner, safe='@')}/{quote(hit.id, safe=':')}"
+    hit.uri = f"{addresses.OF_TEAMMATE}{quote(owner, safe='@')}/{quote(hit.id, safe=':')}"
     hit.id, hit.session = f"{owner}/{hit.id}", hit.session and f"{owner}/{hit.session}"
     if hit.author and hit.author != owner:
         speaker = f"{hit.author} via {owner}"

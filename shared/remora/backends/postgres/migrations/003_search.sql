@@ -31,8 +31,8 @@ RETURNS json LANGUAGE plpgsql SECURITY DEFINER
 SET search_path FROM CURRENT SET enable_seqscan = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     me text := session_user;
-    -- A word in more documents than this says little, and only so many of them are read.
-    most_postings CONSTANT integer := 5000;
+    -- A word in more documents than this says little. Only so many are read, and a sample tells how common it is.
+    most_postings integer := CASE WHEN within IS NULL THEN greatest(12000 / greatest(cardinality(words), 3), 500) END;
     visible bigint[]; total bigint; total_terms bigint; chosen bigint[]; query halfvec;
     by_keyword bigint[]; by_meaning bigint[]; frequencies json;
 BEGIN
@@ -57,16 +57,23 @@ BEGIN
     END IF;
 
     -- BM25, as if each term occurred once.
-    WITH asked AS MATERIALIZED (
-        SELECT word, ARRAY(SELECT project || ':' || word FROM unnest(visible) AS project) AS keys FROM unnest(words) AS word
-    ), postings AS MATERIALIZED (
-        SELECT word, d.* FROM asked, LATERAL (
-            SELECT number, length FROM documents WHERE keys(project, terms) COLLATE "C" && asked.keys
-            LIMIT CASE WHEN chosen IS NULL THEN most_postings END
+    WITH postings AS MATERIALIZED (
+        SELECT word, d.* FROM unnest(words) AS word, LATERAL (
+            -- A project at a time, so that the limit spares the later ones.
+            SELECT held.* FROM unnest(visible) AS p, LATERAL (
+                SELECT number, length FROM documents
+                WHERE keys(project, terms) COLLATE "C" && ARRAY[p || ':' || word] OFFSET 0
+            ) AS held LIMIT most_postings
         ) AS d
+    ), sample AS MATERIALIZED (
+        SELECT ' ' || terms || ' ' AS terms FROM documents WHERE project = ANY (visible) LIMIT 1000
+    ), estimates AS MATERIALIZED (
+        SELECT word, CASE WHEN count(*) = most_postings THEN greatest(count(*), (
+            SELECT (total * avg((strpos(terms, ' ' || word || ' ') > 0)::integer))::bigint FROM sample
+        )) ELSE count(*) END AS held FROM postings GROUP BY word
     ), counts AS MATERIALIZED (
         SELECT word, held, ln(1 + (greatest(total - held, 0) + 0.5)::float8 / (held + 0.5)::float8) AS rarity
-        FROM (SELECT word, count(*) AS held FROM postings GROUP BY word) AS counted
+        FROM estimates
     )
     SELECT (SELECT json_object_agg(word, held) FROM counts), ARRAY(
         SELECT number FROM postings JOIN counts USING (word)
