@@ -73,8 +73,17 @@ def test_opencode_makes_one_call_without_tools_servers_or_hooks(learner, monkeyp
     agent.env["OPENCODE_CONFIG_CONTENT"] = json.dumps(config)
     use_login(learner, agent, monkeypatch)
     learner.configure(model="scripted/m", daily_calls=1, timeout_seconds=600)
-    learner.learn("Fact: We deploy with Nomad.")
+    listed = []
 
+    def looking_at_processes(request):
+        listed.append(subprocess.run(["ps", "-Aww", "-o", "args="], capture_output=True, check=True).stdout)
+        return faithful(request)
+
+    learner.say("Fact: We deploy with Nomad.", private := f"Only between us: {os.urandom(8).hex()}")
+    learner.work(looking_at_processes)
+
+    assert private in learner.calls()[0].text
+    assert private.encode() not in listed[0]
     assert not report.status(learner.door)["problem"]
     assert learner.texts("observation") == ["Noted that We deploy with Nomad."]
     assert [request.tools for request in learner.calls()] == [[]]

@@ -16,6 +16,7 @@ from remora.learning import supervisor
 from remora.learning.model import Provider, Unavailable
 
 CAUSE_CHARACTERS = 200
+PYTHON = (sys.executable, "-I", "-S")
 
 
 def connect(settings: LearningSettings) -> Provider:
@@ -43,15 +44,16 @@ class _Runner:
         *,
         stdin: str = "",
         env: Mapping[str, str | None] | None = None,
+        through: Path | None = None,
     ) -> str:
         variables = {**os.environ, **(env or {}), "REMORA_OFF": "1"}
         order = {
-            "command": [self.program, *arguments],
+            "command": [*([*PYTHON, str(through)] if through else []), self.program, *arguments],
             "env": {name: value for name, value in variables.items() if value is not None},
             "stdin": stdin,
             "seconds": self.deadline - time.monotonic(),
         }
-        command = [sys.executable, "-I", "-S", str(Path(supervisor.__file__))]
+        command = [*PYTHON, supervisor.__file__]
         with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True) as child:
             assert child.stdin and child.stdout  # noqa: PT018
             # Its stdin stays open, which is how it knows that we are alive.

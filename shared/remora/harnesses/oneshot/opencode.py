@@ -1,9 +1,11 @@
 """One call through OpenCode's providers."""
 
+import functools
 import json
 import os
 import re
 from collections.abc import Iterable
+from pathlib import Path
 
 from remora.errors import RemoraError
 from remora.harnesses import records
@@ -11,7 +13,7 @@ from remora.harnesses.oneshot import Reply, Request, Run
 
 PROGRAM = "opencode"
 AGENT = "remora-learning"
-API = ("api", "--standalone")
+POST = Path(__file__).with_name("_opencode_post.py")
 NO_SESSION = {"OPENCODE_DB": ":memory:", "OPENCODE_DISABLE_AUTOUPDATE": "1"}
 
 
@@ -44,16 +46,16 @@ def _run_agent(request: Request, run: Run) -> Reply:
 
 def _generate(request: Request, run: Run) -> Reply:
     """2.x has a route for this, which makes no session. Its logins are in the database."""
-    documents = json.loads(run([*API, "get", "/api/config"]))
+    documents = json.loads(run(["api", "--standalone", "get", "/api/config"]))
     tables = [document.get("info", {}).get("mcp", {}).get("servers", {}) for document in documents]
     env = {"OPENCODE_CONFIG_CONTENT": _config([name for table in tables for name in table])}
     body: dict[str, object] = {"prompt": f"{request.system}\n\n{request.prompt}"}
     if request.model:
         provider, _, model = request.model.partition("/")
         body["model"] = {"providerID": provider, "id": model}
-    arguments = [*API, "post", "/api/experimental/generate/text", "-d", json.dumps(body, ensure_ascii=False)]
+    post = functools.partial(run, ["/api/experimental/generate/text"], stdin=json.dumps(body), env=env, through=POST)
     # On a busy machine it gives up on its own plugins, before any model is called. The call's deadline ends this.
-    while (answer := records.parse(output := run(arguments, env=env)) or {}).get("service") == "plugin":
+    while (answer := records.parse(output := post()) or {}).get("service") == "plugin":
         pass
     text = (answer.get("data") or {}).get("text")
     if not isinstance(text, str):
