@@ -6,12 +6,12 @@ import json
 
 import pytest
 from mcp import Client
-from mcp.server import MCPServer
 from mcp.types import ElicitResult
 
 from remora import tokens
 from remora.door import Door
 from remora.learning import tool
+from remora.mcp.server import Server
 
 
 def test_the_cli_from_observing_to_restoring(learner):
@@ -36,7 +36,7 @@ def test_the_cli_from_observing_to_restoring(learner):
 
 def use_tool(learner, *calls, answer=None, mode="auto"):
     """Returns the tool's definition, what each call gave, and what the user was asked."""
-    server, asked = MCPServer("test"), []
+    server, asked = Server("test"), []
 
     @contextlib.contextmanager
     def opened():
@@ -68,7 +68,8 @@ def test_the_tool_is_small_and_reports(learner):
     assert "a-plain-key" not in config
     assert "Noted that We deploy" in use_tool(learner, {"action": "observations", "session": "s1"})[1][0]
     assert set(definition.input_schema["properties"]) == {"action", "session", "since", "slot"}
-    assert tokens.estimate(definition.description + json.dumps(definition.input_schema, separators=(",", ":"))) < 220
+    assert tokens.estimate(definition.description + json.dumps(definition.input_schema, separators=(",", ":"))) <= 150
+    assert "resume" not in definition.input_schema["properties"]["action"]["enum"]  # only the user ends a pause
 
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])

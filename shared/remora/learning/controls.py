@@ -7,7 +7,7 @@ from typing import NamedTuple
 from remora import clock, tokens
 from remora.door import Door
 from remora.errors import RemoraError
-from remora.journal import projects, sessions
+from remora.journal import sessions
 from remora.journal.database import transaction
 from remora.journal.sessions import Session
 from remora.learning import backlog, backups, budget, prompts, pruning, rounds, switches
@@ -99,20 +99,6 @@ def restore(door: Door, slot: int) -> Plan:
 
     made = clock.to_iso(backups.made_at(door.runtime.db, slot))
     return Plan(f"Replace what is learned in all projects with the backup of {made}?", carry_out)
-
-
-def switch(door: Door, name: str | None, *, on: bool) -> Plan:
-    """A session may be named before it has any message."""
-    db = door.runtime.db
-
-    def carry_out() -> str:
-        with transaction(db):
-            scope = name or projects.register(db, door.place, door.runtime.policy(door.place).project_mode)
-            (switches.resume if on else switches.pause)(db, scope)
-        unknown = " No such session is stored yet." if name and not sessions.get(db, name) else ""
-        return f"Learning is {'resumed' if on else 'paused'} for {name or 'this project'}.{unknown}"
-
-    return Plan("", carry_out)
 
 
 def _allowed(door: Door, name: str | None) -> list[Session]:

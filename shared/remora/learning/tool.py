@@ -16,9 +16,7 @@ from remora.learning import controls, report
 from remora.learning.controls import Plan
 from remora.recall.items import escape
 
-Action = Literal[
-    "status", "observations", "config", "observe", "reflect", "pause", "resume", "prune", "reset", "restore"
-]
+Action = Literal["status", "observations", "config", "observe", "reflect", "prune", "reset", "restore"]
 OBSERVATIONS = 50
 
 
@@ -41,7 +39,7 @@ def register(server: MCPServer, opened: Callable[[], AbstractContextManager[Door
         since: str = "",
         slot: int = 1,
     ) -> str:
-        """Control learning from sessions. observe takes `since` (a date), restore a `slot`. The user confirms loss."""
+        """Control learning from sessions. since: a date to observe from. slot: backup 1 or 2."""
         with opened() as door:
             plan = _plan(door, action, session, since, slot)
             if plan.question and not approval.approve:
@@ -65,8 +63,6 @@ def _plan(door: Door, action: Action, session: str, since: str, slot: int) -> Pl
             return controls.observe(door, session, since)
         case "reflect":
             return controls.reflect(door, session)
-        case "pause" | "resume":
-            return controls.switch(door, session, on=action == "resume")
         case "prune":
             return controls.prune(door, session)
         case "reset":
