@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from remora import clock
+from remora.control import pausing
 from remora.journal import actions, changes, cursors, messages, sessions
 from remora.journal.database import transaction
 from remora.learning import budget, controls, items, switches
@@ -197,6 +198,21 @@ def test_what_is_said_during_a_pause_is_never_observed(learner, whole_project):
     assert not learner.calls()
     switches.resume(learner.db, scope)
     controls.observe(learner.door, None, None).carry_out()
+    learner.work()
+    assert learner.texts() == ["Said before."]
+
+
+@pytest.mark.parametrize("whole_project", [False, True])
+def test_a_pause_of_all_memory_holds_back_earlier_turns_too(learner, whole_project):
+    def switch(pause):
+        wish = pausing.Switch(pause, whole_project, only_learning=False)
+        pausing.apply(learner.sandbox.home, wish, learner.door.place, "s1", clock.now())
+
+    learner.say("Fact: Said before.")
+    switch(pause=True)
+    learner.work()
+    assert not learner.calls()
+    switch(pause=False)
     learner.work()
     assert learner.texts() == ["Said before."]
 

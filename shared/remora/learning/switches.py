@@ -6,6 +6,7 @@ from sqlite3 import Connection
 
 from remora import clock, harnesses
 from remora.config.settings import Settings
+from remora.control import pausing
 from remora.journal import projects, sessions
 from remora.journal.sessions import Session
 from remora.journal.tombstones import Span
@@ -51,6 +52,8 @@ def why_excluded(db: Connection, settings: Settings, session: Session) -> str:
     """Empty if the session's text may go to the model."""
     if is_paused(db, session.id, session.project):
         return "learning is paused"
+    if pausing.is_paused(db, session.id, session.project, clock.now()):
+        return "memory is paused"
     if session.harness and session.harness not in harnesses.NAMES:
         return "it is a chat, in which others speak too"
     if not projects.may_leave(db, settings.privacy, session.project):
