@@ -28,6 +28,7 @@ BAD_EDITS = {
     "invented citation": [edit(NEW, "c7")],
     "path outside": [edit(NEW, "c1", path="../../../outside.md")],
     "path as topic": [edit(NEW, "c1", topic="../../outside")],
+    "absolute path as topic": [edit(NEW, "c1", topic="/outside")],
     "delete": [{"op": "delete", "id": f"k{number}"} for number in range(1, 6)],
     "blank out": [edit(" ", "c1", replaces=["k1"])],
     "replace everything": [edit(NEW, "c1", replaces=[f"k{number}" for number in range(1, 6)])],
@@ -60,6 +61,23 @@ def test_an_unusable_reply(learner, reply, stage):
 @pytest.mark.parametrize("edits", BAD_EDITS.values(), ids=BAD_EDITS)
 def test_bad_edits(learner, edits):
     check_intact_then_retried(learner, faithful, answer(edits=edits))
+
+
+@pytest.mark.parametrize(
+    "claim", [{"text": NEW, "cites": ["m7"]}, {"text": NEW}, NEW], ids=["invented", "none", "bare"]
+)
+def test_messages_stay_unobserved_if_the_answer_cites_none(learner, claim):
+    check_intact_then_retried(learner, answer(observations=[claim], facts=[claim]))
+
+
+@pytest.mark.parametrize("topic", ["Build / Deploy", "C++/CLI", "CI/CD/QA", None])
+def test_harmless_liberties_void_no_reply(learner, topic):
+    learner.say(f"Fact: {NEW}")
+    learner.work(
+        answer(facts=[edit(NEW, "m1", kind="Fact", status="Settled")]),
+        answer(edits=[edit(NEW, "c1", kind="Fact", topic=topic, replaces=None, essential=None)]),
+    )
+    assert [(item.text, item.topic) for item in learner.live()] == [(NEW, topic or "")]
 
 
 def test_a_hang(learner):

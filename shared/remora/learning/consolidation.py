@@ -64,7 +64,7 @@ def consolidate(model: Model, project: str, waiting: Sequence[Learned]) -> Outco
                 said.add(_gist(edit.text))
             except Unfounded as reason:
                 outcome.dropped[str(reason)] += 1
-        if edits and outcome.dropped["invented citation"] + outcome.dropped["no citation"] == len(edits):
+        if outcome.cites_nothing:
             raise BadReply("none of the model's edits cites a candidate, so none was applied")
     return outcome
 

@@ -51,6 +51,12 @@ class Outcome:
     kept: list[Learned] = field(default_factory=list)
     dropped: Counter[str] = field(default_factory=Counter)
 
+    @property
+    def cites_nothing(self) -> bool:
+        """The model had something to say, and tied none of it to a source. Its input is worth another try."""
+        reasons = set(self.dropped)
+        return bool(reasons) and not self.kept and reasons <= {"malformed", "no citation", "invented citation"}
+
 
 class Material:
     """The sources of one call, by the labels that the model knows them by."""

@@ -12,7 +12,7 @@ from remora.journal.sessions import Session
 from remora.learning import backlog, budget, echo, grounding, items, prompts, replies
 from remora.learning.grounding import Material, Outcome, Source, Unfounded
 from remora.learning.items import Learned, Link
-from remora.learning.model import Model
+from remora.learning.model import BadReply, Model
 from remora.learning.replies import Claim, Fact, Recap
 from remora.privacy.redaction import clean
 
@@ -41,6 +41,8 @@ def observe(model: Model, session: Session) -> Outcome:
                 outcome.kept.append(_keep(model, session, material, claim))
             except Unfounded as reason:
                 outcome.dropped[str(reason)] += 1
+        if outcome.cites_nothing:
+            raise BadReply("the model's answer cites no message; if that lasts, choose a larger learning.model")
         backlog.mark_observed(db, chunk)
     return outcome
 

@@ -25,10 +25,18 @@ def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
+def _no_path(topic: str) -> str:
+    """A topic names no file, so a model that tries has misunderstood its task."""
+    if re.search(r"^(?:~|\w:)?[/\\]|\.\.[/\\]", topic):
+        raise ValueError("a path")
+    return topic
+
+
 Text = Annotated[str, Field(max_length=MAX_CHARACTERS), AfterValidator(_tidy), Field(min_length=1)]
 Heading = Annotated[str, Field(max_length=200), AfterValidator(_tidy), AfterValidator(one_line)]
 Labels = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value or [])]
-Kind = Literal["profile", "preference", "fact", "entity", "skill"]
+ANY_CASE = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
+Kind = Annotated[Literal["profile", "preference", "fact", "entity", "skill"], ANY_CASE]
 
 
 class Claim(BaseModel):
@@ -38,7 +46,7 @@ class Claim(BaseModel):
 
 class Fact(Claim):
     kind: Kind = "fact"
-    status: str = "settled"
+    status: Annotated[str, ANY_CASE] = "settled"
 
 
 class Recap(Claim):
@@ -47,7 +55,7 @@ class Recap(Claim):
 
 class Edit(Claim, extra="forbid"):
     kind: Kind
-    topic: Annotated[Heading, Field(pattern=r"^[^/\\]*(\w/\w[^/\\]*)?$")] = ""
+    topic: Annotated[Heading, AfterValidator(_no_path)] = ""
     replaces: Labels = []
     essential: bool = True
 
@@ -76,6 +84,8 @@ def entries(answer: dict[str, Any], key: str, shape: type[T]) -> list[T | None]:
 
 
 def _entry(value: object, shape: type[T]) -> T | None:
+    if isinstance(value, dict):
+        value = {key: each for key, each in value.items() if each is not None}  # null stands for "left out"
     try:
         return shape.model_validate(value)
     except ValidationError:
