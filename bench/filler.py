@@ -2,7 +2,7 @@
 
 import pickle
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -24,15 +24,15 @@ SPAN = 700 * clock.DAY
 
 
 class Filler:
-    """So many paragraphs with their real vectors. A `cache` file keeps the vectors between runs."""
+    """So many paragraphs, or `texts`, with their real vectors. A `cache` file keeps the vectors between runs."""
 
-    def __init__(self, here: Stage, distinct: int, cache: Path | None) -> None:
+    def __init__(self, here: Stage, distinct: int, cache: Path | None, texts: Sequence[str] = ()) -> None:
         with Runtime(here.home) as runtime:
             self.embedder = embedders.load(runtime.settings.embedding)
         assert self.embedder, "the benchmark needs the model: run `remora model download`"
         known = pickle.loads(cache.read_bytes()) if cache and cache.exists() else {}
         if len(known) < distinct:
-            for text in prose.paragraphs(distinct):
+            for text in texts[:distinct] or prose.paragraphs(distinct):
                 if text not in known:
                     known[text] = stored.encode(self.embedder.embed([part.strip() for part in passages.windows(text)]))
             if cache:
@@ -58,6 +58,7 @@ class Filler:
                     key = self.embedder.identity, self.embedder.size
                     rows = [(number, *key, data) for number, (_, data) in enumerate(made, document)]
                     db.executemany("INSERT INTO vectors VALUES (?, ?, ?, ?)", rows)
+                    db.execute("DELETE FROM summaries_due")  # recall does not read summaries, and they take minutes
 
     def _texts(self, first: int, last: int) -> Iterator[tuple[str, bytes]]:
         """Past the paragraphs themselves, a message is two of them, with the sum of their vectors."""

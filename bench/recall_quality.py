@@ -24,13 +24,16 @@ def main() -> None:
     parser.add_argument("--no-model", action="store_true", help="search by keyword only")
     parser.add_argument("--signals", action="store_true", help="also score without each signal")
     parser.add_argument("--unrelated", type=int, default=0, help="other messages to put into each project")
+    parser.add_argument("--unrelated-from", type=Path, help="a set to take them from, in place of Python's comments")
     parser.add_argument("--distinct", type=int, default=10_000, help="how many of those have vectors of their own")
     parser.add_argument("--cache", type=Path, help="a file that keeps those vectors between runs")
     options = parser.parse_args()
     sets = {path.stem: labelled.read(path) for path in options.sets}
     with stage('embedding.provider = "off"' * options.no_model) as here:
         if options.unrelated:
-            filler = Filler(here, min(options.distinct, options.unrelated), options.cache)
+            others = labelled.read(options.unrelated_from) if options.unrelated_from else []
+            texts = [turn["text"] for other in others for session in other["sessions"] for turn in session["turns"]]
+            filler = Filler(here, min(options.distinct, options.unrelated), options.cache, texts)
             for project in (project for projects in sets.values() for project in projects):
                 filler.fill(here, folder(here, project), 0, options.unrelated)
         rows = []

@@ -157,7 +157,7 @@ def test_rebuilding_gives_the_same_hits(store):
 
 def test_postings_read_in_pieces_end_as_those_read_at_once(store, monkeypatch):
     chance, words = random.Random(1), ["ledger", "vault", "tenant", "shard", "tape", "queue"]
-    monkeypatch.setattr(postings, "MAX_READ", 20)
+    monkeypatch.setattr(postings, "MAX_READ", 1)
     for number in range(15):
         store.say(*[f"{' '.join(chance.choices(words, k=3))} n{number}x{turn}" for turn in range(10)])
         store.search(chance.choice(words))

@@ -1,6 +1,6 @@
 """Why a prompt is given what it is."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from typing import Any
 
 from remora import clock
@@ -13,7 +13,6 @@ OPENING_CHARACTERS = 100
 
 
 def explain(runtime: Runtime, situation: Situation, prompt: str, injected: Collection[str]) -> dict[str, Any]:
-    """Signals are shown with their weights applied, so that they add up."""
     if not situation.policy.recall:
         return {"summary": "Recall is off here.", "terms": [], "periods": [], "bar": None, "candidates": []}
     decision = decide(runtime, situation, prompt)
@@ -43,11 +42,7 @@ def _candidate(verdict: Verdict, taken: bool) -> dict[str, Any]:
         "taken": taken,
         "reason": "strong enough" if taken else verdict.reason or "over the token budget",
         "strength": round(verdict.strength, 3),
-        "evidence": _weighted(verdict.evidence, gate.WEIGHTS),
+        "evidence": gate.weighted(verdict.evidence),
         "score": round(hit.score, 3),
-        "signals": _weighted(verdict.entry.signals, ranking.WEIGHTS),
+        "signals": gate.weighted(verdict.entry.signals, ranking.WEIGHTS),
     }
-
-
-def _weighted(values: Mapping[str, float], weights: Mapping[str, float]) -> dict[str, float]:
-    return {name: round(weights[name] * value, 3) + 0.0 for name, value in values.items()}

@@ -1,7 +1,7 @@
 """Decide whether a memory bears on a prompt at all. Ranking only says which is best, also when none is good."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from remora import cues
 from remora.recall import keywords, vocabulary
@@ -9,7 +9,7 @@ from remora.recall.candidates import Statistics
 from remora.recall.query import Query
 from remora.recall.ranking import Ranked
 
-WEIGHTS = {"meaning": 1.0, "words": 0.25, "identifier": 0.1, "instruction": 0.2, "date": 0.4, "substance": 0.25}
+WEIGHTS = {"meaning": 1.0, "words": 0.25, "instruction": 0.2, "date": 0.4, "substance": 0.25}
 MAX_WORDS = 3
 BAR = 0.6
 # Among more memories, one is more likely to look relevant by chance; the more so if many are somewhat like the prompt.
@@ -24,6 +24,11 @@ LOOKING_BACK = -0.05
 def is_trivial(query: Query) -> bool:
     """Such as "ok" or "run the tests": nothing in it could tell one memory from another."""
     return sum(map(vocabulary.specificity, query.terms)) < 0.5 and not query.periods
+
+
+def weighted(values: Mapping[str, float], weights: Mapping[str, float] = WEIGHTS) -> dict[str, float]:
+    """Signals as they are shown, so that they add up."""
+    return {name: round(weights[name] * value, 3) + 0.0 for name, value in values.items()}
 
 
 def _worth(term: str, frequency: int, documents: int) -> float:
@@ -66,7 +71,6 @@ class Gate:
         return {
             "meaning": max(meanings),
             "words": words,
-            "identifier": max([self.worth[term] for term in matched & self.query.identifiers], default=0.0),
             "instruction": instructs * min(0.25 + worth, 1.0),
             "date": max(turn.signals["date"] for turn in turns) == 1,
             "substance": max(turn.signals["substance"] for turn in turns),

@@ -41,7 +41,7 @@ def gather(
     draws = [(choice, count), (scope.standing(db, shelves, choice), count // 5)]
     if query.periods:
         draws.append((scope.during(db, within, query.periods, choice), count))
-    matches = _matches(runtime, query, shelves)
+    matches = _matches(runtime, query, shelves, count)
     weights = {term: keywords.weight(term, held, shelves.documents) for term, held in matches.frequencies.items()}
     cosines: dict[int, float] = {}
 
@@ -78,12 +78,12 @@ def complete(db: Connection, candidate: Candidate) -> bool:
     return True
 
 
-def _matches(runtime: Runtime, query: Query, shelves: Shelves) -> "keywords.Matches | postings.Matches":
+def _matches(runtime: Runtime, query: Query, shelves: Shelves, count: int) -> "keywords.Matches | postings.Matches":
     if runtime.residents is None:
         return keywords.Matches(runtime.db, query.terms, shelves)
     from remora.recall import postings
 
-    return postings.Matches(runtime.db, query.terms, shelves, runtime.residents.get(postings.Cache))
+    return postings.Matches(runtime.db, query.terms, shelves, runtime.residents.get(postings.Cache), count)
 
 
 def _copies(db: Connection, numbers: Iterable[int]) -> set[int]:

@@ -1,8 +1,8 @@
 """Recalled items, and their wording as context."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from remora import clock, tokens
 from remora.privacy.redaction import CONTEXT_TAG
@@ -22,6 +22,7 @@ class Item:
     labels: tuple[str, ...] = ()  # such as who said it, and where
     score: float = 0.0
     revision: str = ""  # an item whose revision changed is shown again
+    evidence: Mapping[str, float] = field(default_factory=dict, compare=False)  # what got it past the gate
 
     @property
     def key(self) -> str:

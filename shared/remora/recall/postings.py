@@ -15,8 +15,8 @@ from remora.recall.scope import Choice, Draw, Shelves
 
 MAX_KEPT_BYTES = 96 << 20
 ENTRY_BYTES = 4096  # counted for each term, which bounds their number too
-# What one query may read from the journal. Terms past it are read further by the next query that has them.
-MAX_READ = 160_000
+# What a query may read from the journal for each candidate that it wants. The next one with that term reads on.
+MAX_READ = 6000
 
 
 class Postings(NamedTuple):
@@ -66,13 +66,13 @@ class Cache:
 
 
 class Matches:
-    def __init__(self, db: Connection, terms: Sequence[str], shelves: Shelves, cache: Cache) -> None:
+    def __init__(self, db: Connection, terms: Sequence[str], shelves: Shelves, cache: Cache, wanted: int) -> None:
         self.shelves = shelves
         self.frequencies: dict[str, int] = {}
         self._postings: dict[str, Postings] = {}
         self._latest = latest = index.latest(db)
         cache.refresh(db)
-        allowance = MAX_READ
+        allowance = MAX_READ * wanted
         for position, term in enumerate(terms):
             limit = max(allowance // (len(terms) - position), 1)
             found, read = cache.get(db, term, shelves.numbers, latest, limit)

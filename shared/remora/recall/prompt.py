@@ -1,6 +1,6 @@
 """What a prompt is given: the few memories that clearly bear on it, and why."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from remora.privacy.redaction import clean
 from remora.recall import excerpts, gate, ranking, repeats, scope, search
@@ -62,7 +62,8 @@ def decide(runtime: Runtime, situation: Situation, prompt: str) -> Decision:
         for entry in statement.turns:
             verdicts[entry].reason = _redundancy(entry, statement, situation)
             if not verdicts[entry].reason:
-                decision.items.append(excerpts.item(runtime, situation, judge, entry, earlier=statement.changed))
+                item = excerpts.item(runtime, situation, judge, entry, earlier=statement.changed)
+                decision.items.append(replace(item, evidence=gate.weighted(verdicts[entry].evidence)))
     return decision
 
 

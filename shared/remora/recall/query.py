@@ -17,7 +17,6 @@ EDGE_CHARACTERS = 600
 WHOLE_CHARACTERS, EMBEDDED_CHARACTERS = 260, 200
 MAX_TERMS = 40
 ERROR_MARKS = ("Error: ", "Exception: ", "error: ", "panic: ", "FATAL", "ERROR", "FAIL")
-IDENTIFIER = re.compile(r"\b[A-Z]?[a-z]+[A-Z]\w+|\b[A-Za-z0-9]+_\w+")
 GENERAL_OPENINGS = ("how do i ", "how to ", "how can i ", "what is a ", "what is an ", "what's a ", "explain ")
 GENERAL_PHRASES = ("difference between", "是什么意思", "的区别", "什么是")
 OURS = frozenset({"we", "our", "us", "here", "this", "again", "the"})
@@ -34,7 +33,6 @@ class Query:
     gist: str = ""  # what is embedded
     gloss: str = ""  # the same for an embedder that cannot read CJK
     translated: frozenset[str] = frozenset()  # those of the terms that only the gloss has
-    identifiers: frozenset[str] = frozenset()  # those of the terms that are whole names from code
 
     @property
     def is_general(self) -> bool:
@@ -55,7 +53,6 @@ def analyse(text: str) -> Query:
     query = Query(text, wanted, periods=periods, gist=_gist(text))
     if len(wanted) > MAX_TERMS:
         query.terms = list(dict.fromkeys(terms(_gist(undated)) + wanted))[:MAX_TERMS]
-    query.identifiers = frozenset(found[0] for name in IDENTIFIER.findall(text) if (found := terms(name)))
     query.gloss = query.gist
     if any(map(is_unspaced, wanted)):
         from remora.recall import glossary

@@ -16,9 +16,10 @@ from remora.recall.scope import Draw
 from remora.recall.sketches import BLOCK_BITS, Sketches
 from remora.runtime import Runtime
 
-# Windows that are compared in full: so many times the square root of all there are.
-RESCORED = 3.0
-RESCORED_PER_WANTED, MAX_SPARE = 16, 1000
+# Signs only hint at closeness, so spare windows are compared in full for each one wanted: more in a larger store.
+LEAST_SPARE = 15
+ROOT_PER_SPARE = 12
+MAX_SPARED = 64
 
 
 class Space:
@@ -71,7 +72,7 @@ class Space:
             if only is not None:
                 kept = np.isin(documents, list(only), kind="table") if only else np.zeros(len(documents), bool)
                 owners, apart = documents[kept], distances[kept]
-            count = max(int(RESCORED * len(owners) ** 0.5), min(RESCORED_PER_WANTED * wanted, wanted + MAX_SPARE))
+            count = wanted + int(min(wanted, MAX_SPARED) * max(len(owners) ** 0.5 / ROOT_PER_SPARE, LEAST_SPARE))
             closest = _closest(owners, apart, count + len(without))
             shortlist.update([number for number in closest if number not in without][:count])
         return self.cosines(db, shortlist, vector)
