@@ -72,6 +72,7 @@ def test_an_endpoint_embeds_in_the_worker(sandbox, endpoint):
         memory.flush()
         assert memory.search("physician")[0].content == "Busy doctor."
     assert {request[:2] for request in endpoint.seen} == {("/v1/embeddings", "Bearer dummy")}
+    assert "text goes to 127.0.0.1" in sandbox.json("status")["search"]
 
 
 def test_a_hundred_queries_are_cached(store, endpoint):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from typing import Any
+from urllib.parse import urlsplit
 
 from remora.diagnostics import Check
 from remora.recall import model
@@ -13,7 +14,14 @@ ORDER = 40
 
 def status(runtime: Runtime, place: Place) -> dict[str, Any]:
     settings = runtime.settings.embedding
-    return {"search": "keywords" if model.missing(settings) else f"keywords and {settings.model}"}
+    if model.missing(settings):
+        return {"search": "keywords"}
+    if settings.provider == "onnx":
+        return {"search": f"keywords and {settings.model}"}
+    if runtime.policy(place).mode != "on":
+        return {"search": "keywords, since this project's text may not go to the embedding endpoint"}
+    host = urlsplit(settings.url).hostname
+    return {"search": f"keywords and {settings.model}; this project's text goes to {host} to be embedded"}
 
 
 def checks(runtime: Runtime, place: Place) -> Iterator[Check]:
