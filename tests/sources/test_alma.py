@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -54,7 +56,8 @@ def test_ids_sessions_and_times(sandbox, mode, session):
     assert clock.to_iso(question.created_at) == "2025-03-01T01:00:01Z"
 
 
-def test_the_result_is_the_same_wherever_writing_pauses(sandbox):
+def test_the_result_is_the_same_wherever_writing_pauses(sandbox, monkeypatch):
+    monkeypatch.setattr(alma, "SETTLED_SECONDS", float("inf"))
     chats = iter(range(1000))
 
     @settings(max_examples=15)
@@ -76,6 +79,33 @@ def test_a_truncated_file_is_read_from_its_start(sandbox, count):
     log(sandbox).write_text("".join(f"[10:00:00] [msg:{10 + n}] [User]: after the cut\n" for n in range(count)))
     assert tail(sandbox) == count
     assert len(stored(sandbox)) == 4 + count
+
+
+@pytest.mark.parametrize("at_once", [True, False])
+def test_two_messages_with_one_number_both_stay(sandbox, at_once):
+    texts = ["On it.", "The build is green now.", "Bye"]
+    for count in [3] if at_once else [1, 2, 3]:
+        log(sandbox).write_text("".join(f"[09:00:05] [msg:1] [Alma]: {text}\n" for text in texts[:count]))
+        tail(sandbox)
+    log(sandbox).write_text(log(sandbox).read_text() + "for now\n")
+    tail(sandbox)
+    assert [each.content for each in stored(sandbox)] == [*texts[:2], "Bye\nfor now"]
+    assert stored(sandbox)[0].id == "alma:7:2025-03-01:1:alma"
+
+
+def test_a_last_line_with_no_end_is_read_once_the_file_rests(sandbox):
+    log(sandbox).write_text(LOG.rstrip())
+    assert tail(sandbox) == 3
+    os.utime(log(sandbox), (0, 0))
+    assert tail(sandbox) == 1
+    assert [(each.role, each.content) for each in stored(sandbox)] == TURNS
+
+
+def test_a_log_that_is_not_utf_8_is_named(sandbox):
+    log(sandbox).write_text(LOG, "utf-16")
+    warnings = []
+    assert tail(sandbox, warn=warnings.append) == 0
+    assert "UTF-8" in warnings[0]
 
 
 def test_a_bad_file_is_named_and_the_rest_go_on(sandbox):

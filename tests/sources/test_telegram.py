@@ -5,7 +5,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from remora import clock
+from remora import clock, erasure
 from remora.errors import RemoraError
 from remora.journal import messages
 from remora.sources import telegram
@@ -100,6 +100,25 @@ def test_the_allowlist_and_the_privacy_gate(sandbox, api):
     assert [row[1] for row in stored(sandbox)] == ["tg:7:1"]
     assert sandbox.holds("hidden words") == sandbox.holds("intruding words") == []
     assert warnings == ["chat 8 is not on the allowlist; its messages are skipped"]
+
+
+def test_a_forgotten_message_is_in_no_reply(sandbox, api):
+    first = update(1, text="zqsecret words")
+    quoting = {"reply_to_message": first["message"], "quote": {"text": "zqsecret", "position": 0}}
+    api.updates = [first, update(2, text="noted", **quoting)]
+    poll(sandbox)
+    with sandbox.runtime() as runtime:
+        erasure.forget(runtime, ["tg:7:1"])
+        reply = messages.get(runtime.db, "tg:7:2")
+    assert reply.metadata == update(2, text="noted", reply_to_message={"message_id": 1, "chat": {"id": 7}})
+    assert sandbox.holds("zqsecret") == []
+
+
+@pytest.mark.parametrize("entry", ["@channel", "7;8", "\N{MINUS SIGN}100", "+7"])
+def test_an_allowlist_that_cannot_match_confirms_nothing(sandbox, api, entry):
+    with pytest.raises(RemoraError, match="no chat id"):
+        poll(sandbox, allowlist={"7", entry})
+    assert api.requests == []
 
 
 def test_the_offset_moves_only_after_the_write(sandbox, api, monkeypatch):

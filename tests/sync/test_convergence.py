@@ -12,11 +12,12 @@ from remora.journal.actions import Action
 from remora.journal.database import transaction
 from remora.journal.messages import Message
 from remora.notes import editing
-from remora.sync import folders, segments, sending
+from remora.sync import folders, receiving, segments, sending
 from tests.support.machines import files_with
 
 SEEDS = range(int(os.environ.get("REMORA_TEST_SEEDS", "8")))
 STEPS = 90
+BEGINNING = clock.from_iso("2020-01-01T00:00:00Z")  # before any file's real time
 
 
 class World:
@@ -135,7 +136,11 @@ def memory(machine):
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_three_homes_converge_with_nothing_lost_or_revived(machine, monkeypatch, seed):
-    monkeypatch.setattr(clock, "now", itertools.count(clock.now()).__next__)
+    # The seed alone decides a run: times, the names of directories, and so the order in which files are read.
+    monkeypatch.setattr(clock, "now", itertools.count(BEGINNING).__next__)
+    names = random.Random(f"directories {seed}")
+    monkeypatch.setattr(folders, "_own_directory", lambda _, __, known: known or f"remora-{names.randbytes(8).hex()}")
+    monkeypatch.setattr(receiving, "_age", lambda path: path.name)
     monkeypatch.setattr(segments, "TARGET_BYTES", 4000)
     monkeypatch.setattr(sending, "MERGED_AT_ONCE", 3)
     world = World([machine(name) for name in "abc"], seed)

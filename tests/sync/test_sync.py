@@ -65,6 +65,29 @@ def test_an_erasure_that_arrives_before_its_message(machine, a, b):
     assert files_with(c.home.root, "zqsecret") == []
 
 
+def test_pruning_does_not_undo_the_erasure_of_a_title(machine, a, b):
+    a.capture(Message("old", "user", "old", 1), Message("m", "user", "zqsecret", 5), title="zqsecret")
+    a.capture(Message("new", "user", "stays", 9))
+    in_turn(a, b)
+    b.forget("m")
+    selection.erase(
+        b.runtime, selection.select(b.runtime, selection.all_projects(b.db), None, 2, notes=False), "pruned"
+    )
+    b.sync()
+    assert state.tombstone(b.db, "title:claude:s").reason == "forgotten"
+    (c := machine("c")).sync()
+    assert files_with(c.home.root, "zqsecret") == []
+
+
+def test_a_title_goes_with_a_message_that_was_forgotten_unseen(a, b):
+    a.capture(Message("m0", "user", "seen", 20), session="claude:a")
+    b.capture(Message("m", "user", "zqsecret", 20), Message("late", "user", "stays", 30), title="zqsecret")
+    b.sync()
+    selection.erase(a.runtime, selection.select(a.runtime, selection.all_projects(a.db), 15, 25, notes=True))
+    a.sync()
+    assert (a.texts(), files_with(a.home.root, "zqsecret")) == (["stays"], [])
+
+
 def test_a_forgotten_session_takes_unseen_turns_but_not_a_new_use_of_its_name(a, b):
     a.say("seen", created_at="2020-01-01")
     b.say("unseen", created_at="2020-01-02")

@@ -96,6 +96,9 @@ class Intake:
         db, clean = self.db, self.policy.clean
         if record.outlives is not None:
             self._forget_session(record.session, record.outlives, origin)
+        if self._was_forgotten(record):
+            self._drop_title(record.session)
+            return False
         if self._is_unwanted(record) or self._is_late_copy(record.id, merging.original_of(record.id)):
             return False
         cleaned = {
@@ -107,6 +110,24 @@ class Intake:
         }
         return merging.merge(db, record.model_copy(update=cleaned), origin)
 
+    def _was_forgotten(self, record: MessageRecord) -> bool:
+        """By its id or with a span of its project, perhaps before this home knew its session."""
+        found = self.db.execute(
+            "SELECT 1 FROM tombstones WHERE id = ?1 AND reason = 'forgotten' UNION ALL"
+            " SELECT 1 FROM blackouts WHERE scope = ?2 AND reason = 'forgotten' AND since <= ?3 AND ?3 < until",
+            (record.id, projects.current_id(self.db, record.project), record.created_at),
+        ).fetchone()
+        return bool(found) and messages.get(self.db, record.id) is None
+
+    def _drop_title(self, session: str) -> None:
+        """The title may repeat a forgotten message."""
+        db, known = self.db, state.tombstone(self.db, f"title:{session}")
+        if known is None or known.reason != "forgotten":
+            tombstones.bury(db, [f"title:{session}"], "forgotten")
+        if (held := sessions.get(db, session)) and held.title:
+            sessions.set_title(db, session, None)
+            self._erased = True
+
     def _is_unwanted(self, record: MessageRecord) -> bool:
         db, forgotten = self.db, state.forgotten_session(self.db, record.session)
         if forgotten and record.created_at < forgotten.until and record.outlives != forgotten.until:
@@ -114,8 +135,8 @@ class Intake:
         # A project's pause is about what was said on this machine, so it spares other machines' sessions.
         barred = db.execute(
             "SELECT 1 FROM blackouts WHERE scope IN (?2, ?3) AND since <= ?1 AND (until IS NULL OR ?1 < until)"
-            " AND iif(reason = 'forgotten', scope = ?3,"
-            " reason != 'reset' AND (scope = ?2 OR EXISTS (SELECT 1 FROM cursors WHERE session = ?2)))",
+            " AND reason NOT IN ('forgotten', 'reset')"
+            " AND (scope = ?2 OR EXISTS (SELECT 1 FROM cursors WHERE session = ?2))",
             (record.created_at, record.session, projects.current_id(db, record.project)),
         ).fetchone()
         return bool(barred) and messages.get(db, record.id) is None

@@ -13,6 +13,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from remora import files
 from remora.errors import RemoraError, explain
+from remora.journal import messages
 from remora.journal.messages import Message
 from remora.sources.chats import Chats, load_state, save_state
 
@@ -28,6 +29,8 @@ SENDER = re.compile(r"(?P<author>.*?)(?: \[id:(?P<id>[^\]]*)\])?")
 # A person may be called Alma too, but only a bot's user name ends in "bot".
 ASSISTANT = re.compile(r"Alma(?: \((?:@\w+)?(?i:bot)\).*)?")
 POLL_SECONDS = 1.0
+# A last line that has had no line end for so long is not still being written.
+SETTLED_SECONDS = 60
 BATCH = 500
 CHECKED_BYTES = 256
 
@@ -47,6 +50,11 @@ class Entry:
     heading: re.Match[str]
     lines: list[str]
 
+    @property
+    def mark(self) -> str:
+        """Made from the first line, which stays the same as the message grows."""
+        return "x" + hashlib.sha256(self.heading.string.encode()).hexdigest()[:12]
+
 
 def follow(
     chats: Chats, mode: SessionMode, state_file: Path | None, *, once: bool, warn: Callable[[str], None]
@@ -63,13 +71,16 @@ def follow(
         before = dict(positions)
         for path in sorted(path for folder in folders for path in folder.glob("*.log")):
             key, name = f"{path.parent.name}/{path.name}", FILE_NAME.fullmatch(path.name)
-            position, signature = positions.get(key, Position()), files.signature(path)
-            if not name or not chats.allows(name["chat"]) or signature == position.signature:
+            if not name or not chats.allows(name["chat"]):
                 continue
             try:
+                position, signature = positions.get(key, Position()), files.signature(path)
+                settled = time.time() - path.stat().st_mtime > SETTLED_SECONDS
+                if (signature := f"{signature}:{settled:d}") == position.signature:
+                    continue
                 log = Log(chats, mode, name["chat"], date.fromisoformat(name["date"]), zone)
                 with path.open("rb") as file:
-                    added, offset = log.store(file, position)
+                    added, offset = log.store(file, position, settled)
                     positions[key] = Position(offset, _check(file, offset), signature)
             except (OSError, ValueError) as error:
                 if path not in unreadable:
@@ -92,21 +103,33 @@ class Log:
     day: date
     zone: tzinfo | None
 
-    def store(self, file: BinaryIO, position: Position) -> tuple[int, int]:
+    def store(self, file: BinaryIO, position: Position, settled: bool) -> tuple[int, int]:
         """Returns how many messages were new, and where the last one begins."""
         offset = position.offset if _check(file, position.offset) == position.check else 0
-        entries, added = _entries(file, offset), 0
+        entries, added = _entries(file, offset, settled), 0
         while batch := list(islice(entries, BATCH)):
-            added += self.chats.store(map(self._message, batch))
+            added += self.chats.store(self._distinct(batch))
             offset = batch[-1].offset
         return added, offset
+
+    def _distinct(self, batch: list[Entry]) -> Iterator[Message]:
+        """A number can come twice, as when Alma answers in two parts. The later message's id gets a suffix."""
+        db, clean = self.chats.runtime.db, self.chats.runtime.policy(self.chats.place).clean
+        owners: dict[str, str] = {}
+        for entry in batch:
+            message = self._message(entry)
+            text, stored = clean(message.content).strip(), messages.get(db, message.id)
+            if text:
+                first = owners.setdefault(message.id, stored.content if stored else text)
+                if not (text.startswith(first) or first.startswith(text)):
+                    message.id += f":{entry.mark}"
+                yield message
 
     def _message(self, entry: Entry) -> Message:
         heading, sender = entry.heading, SENDER.fullmatch(entry.heading["sender"])
         assert sender
         is_alma = ASSISTANT.fullmatch(heading["sender"])
-        # Some replies carry no number; their first line, which never changes, stands in for it.
-        number = heading["number"] or "x" + hashlib.sha256(heading.string.encode()).hexdigest()[:12]
+        number = heading["number"] or entry.mark  # some replies carry none
         parts = ["alma", self.chat, self.day.isoformat(), number]
         moment = datetime.fromisoformat(f"{self.day}T{heading['time']}").replace(tzinfo=self.zone)
         return Message(
@@ -121,11 +144,11 @@ class Log:
         )
 
 
-def _entries(file: BinaryIO, offset: int) -> Iterator[Entry]:
+def _entries(file: BinaryIO, offset: int, settled: bool) -> Iterator[Entry]:
     file.seek(offset)
-    entry = None
+    entry, stray = None, False
     for raw in file:
-        if not raw.endswith(b"\n"):
+        if not (settled or raw.endswith(b"\n")):
             break  # still being written
         line = raw.decode("utf-8-sig", "replace").rstrip("\r\n")
         if heading := HEADING.match(line):
@@ -134,9 +157,13 @@ def _entries(file: BinaryIO, offset: int) -> Iterator[Entry]:
             entry = Entry(offset, heading, [line[heading.end() :]])
         elif entry:
             entry.lines.append(line)
+        elif line.strip():
+            stray = True
         offset += len(raw)
     if entry:
         yield entry
+    elif stray:
+        raise ValueError("no line has the form `[HH:MM:SS] [msg:N] [Sender]: text` in UTF-8")
 
 
 def _check(file: BinaryIO, offset: int) -> str:

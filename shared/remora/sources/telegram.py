@@ -19,6 +19,7 @@ SessionMode = Literal["chat", "chat_topic"]
 
 KINDS = ("message", "edited_message", "channel_post", "edited_channel_post")
 TOKEN = re.compile(r"(\d+):[\w-]+", re.ASCII)
+CHAT_ID = re.compile(r"-?[1-9][0-9]*")
 POLL_SECONDS = 50
 LONGEST_BACKOFF_SECONDS = 60
 # Telegram drops an update after a day, and after a quiet week it may number the next one lower.
@@ -93,6 +94,9 @@ def follow(
     chats: Chats, mode: SessionMode, offset_file: Path | None, *, once: bool, warn: Callable[[str], None]
 ) -> Iterator[int]:
     """Store each batch of updates, and yield how many messages were new. `once` ends when none waits."""
+    # Skipped updates are confirmed too, so an entry that can never match would lose its chat's messages.
+    if wrong := sorted(chat for chat in chats.allowlist or () if not CHAT_ID.fullmatch(chat)):
+        raise RemoraError(f"--allowlist has {wrong[0]!r}, which is no chat id; give numbers such as 123,-100456")
     bot = Bot(chats.runtime.settings.chats.telegram_url)
     offset_file = offset_file or chats.runtime.home.folder("chats") / f"telegram-{bot.id}.json"
     saved, failures, refused = load_state(offset_file, Offset), 0, set()
@@ -143,7 +147,16 @@ def parse(update: dict[str, Any], mode: SessionMode) -> Message | None:
         message_id += f":edit:{moment}"
     if mode == "chat_topic" and "message_thread_id" in sent:
         session += f":{sent['message_thread_id']}"
-    return Message(message_id, "user", text, moment * 1000, _author(sent), metadata=update, session=session)
+    metadata = update | {kind: _without_quotes(sent)}
+    return Message(message_id, "user", text, moment * 1000, _author(sent), metadata=metadata, session=session)
+
+
+def _without_quotes(sent: dict[str, Any]) -> dict[str, Any]:
+    """A copy of another message would outlive its erasure, and a part of one has lost its <private> tags."""
+    kept = {name: value for name, value in sent.items() if name != "quote"}
+    for name in kept.keys() & {"reply_to_message", "external_reply"}:
+        kept[name] = {field: value for field, value in kept[name].items() if field in ("chat", "message_id")}
+    return kept
 
 
 def _author(sent: dict[str, Any]) -> str | None:
