@@ -145,6 +145,12 @@ def test_an_offset_that_no_longer_holds_confirms_nothing(sandbox, api, saved):
     assert poll(sandbox) == 1
 
 
+def test_an_offset_file_may_hold_just_the_number(sandbox, api):
+    (sandbox.root / "offset").write_text("102\r\n", "utf-8-sig")
+    api.updates = [update(1, text="read before"), update(2, text="new")]
+    assert poll(sandbox) == 1
+
+
 def test_it_waits_as_told_and_backs_off(sandbox, api, monkeypatch):
     slept, warnings = [], []
     monkeypatch.setattr(telegram.time, "sleep", slept.append)

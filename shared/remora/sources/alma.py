@@ -11,6 +11,8 @@ from pathlib import Path
 from typing import BinaryIO, Literal
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
+from pydantic import TypeAdapter
+
 from remora import files
 from remora.errors import RemoraError, explain
 from remora.journal import messages
@@ -61,7 +63,7 @@ def follow(
 ) -> Iterator[int]:
     """Store what is new in each log, and yield how many messages that was."""
     state_file = state_file or chats.runtime.home.folder("chats") / "alma.json"
-    positions = load_state(state_file, dict[str, Position]) or {}
+    positions = load_state(state_file, TypeAdapter(dict[str, Position])) or {}
     zone = _zone(chats.runtime.settings.chats.time_zone)
     folders = [Path(folder).expanduser() for folder in FOLDERS]
     if not any(folder.is_dir() for folder in folders):

@@ -72,11 +72,11 @@ class Chats:
         return added
 
 
-def load_state(path: Path, shape: type[T]) -> T | None:
+def load_state(path: Path, shape: TypeAdapter[T]) -> T | None:
     """None before the first run."""
     content = path.read_text("utf-8-sig", "replace").strip() if path.exists() else ""
     try:
-        return TypeAdapter(shape).validate_json(content) if content else None
+        return shape.validate_json(content) if content else None
     except ValidationError:
         raise RemoraError(
             f"{path} is not this command's state; name another file, or delete it to start over"

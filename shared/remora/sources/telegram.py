@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 import httpx
+from pydantic import TypeAdapter
 
 from remora import clock
 from remora.errors import RemoraError
@@ -99,7 +100,9 @@ def follow(
         raise RemoraError(f"--allowlist has {wrong[0]!r}, which is no chat id; give numbers such as 123,-100456")
     bot = Bot(chats.runtime.settings.chats.telegram_url)
     offset_file = offset_file or chats.runtime.home.folder("chats") / f"telegram-{bot.id}.json"
-    saved, failures, refused = load_state(offset_file, Offset), 0, set()
+    found = load_state(offset_file, TypeAdapter[Offset | int](Offset | int))
+    failures, refused = 0, set()
+    saved = Offset(found) if isinstance(found, int) else found
     try:
         while True:
             try:
