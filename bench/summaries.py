@@ -1,7 +1,8 @@
 """How much of the evidence in a recall set the summaries keep: python -m bench.summaries SET.json
 
 A project's turns become one session. The summariser sees no prompt and no label. Each baseline is
-given exactly the tokens that the summary of the same node took.
+given exactly the tokens that the summary of the same node took. What cutting keeps depends on which
+turns happen to open a chunk, so the session is begun at each of its first turns in turn.
 """
 
 import json
@@ -20,6 +21,7 @@ from remora.summaries import dag
 from remora.terms import terms
 
 CONFIG = '[embedding]\nprovider = "off"\n[summaries]\nraw_messages = 0\n'
+STARTS = 16
 
 
 def main(path: str) -> None:
@@ -28,12 +30,14 @@ def main(path: str) -> None:
         turns = [turn for session in project["sessions"] for turn in session["turns"]]
         evidence = {id_ for prompt in project["prompts"] for id_ in prompt["evidence"]}
         with stage(CONFIG) as here, here.memory() as memory:
-            memory.ingest("s", [{"id": turn["id"], "role": turn["role"], "content": turn["text"]} for turn in turns])
+            for start in range(STARTS):
+                said = [{"role": t["role"], "content": t["text"], "metadata": {"id": t["id"]}} for t in turns[start:]]
+                memory.ingest(f"from-{start}", said)
             memory.flush()
             for key, share in measure(Door(here.project, here.home.root).runtime.db, evidence):
                 shares.setdefault(key, []).append(share)
     rows = [
-        (*key, len(kept), *(f"{statistics.mean(column):.0%}" for column in zip(*kept, strict=True)))
+        (*key, round(len(kept) / STARTS), *(f"{statistics.mean(column):.0%}" for column in zip(*kept, strict=True)))
         for key, kept in sorted(shares.items())
     ]
     report(("Nodes", "Method", "Evidence turns", "Their terms kept", "Turns with a whole sentence kept"), rows)
@@ -48,7 +52,7 @@ def measure(db: Connection, evidence: set[str]) -> Iterator[tuple[Any, tuple[flo
             "Cut the chunk": tokens.clip("\n".join(lines), size),
             "Cut each message": "\n".join(tokens.clip(line, size // len(lines) - 1) for line in lines),
         }
-        for message in (message for message in covered if message.id in evidence):
+        for message in (message for message in covered if (message.metadata or {})["id"] in evidence):
             wanted = set(terms(message.content))
             sentences = [" ".join(part.split()) for part in re.split(r"(?<=[.?!])\s|[\n。]", message.content)]
             for method, text in methods.items():

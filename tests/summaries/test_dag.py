@@ -134,3 +134,11 @@ def test_the_budget_always_holds_and_no_message_is_placed_twice(contents, budget
     assembled = assembly.assemble(db, "s", hits, budget, ContextSettings())
     assert tokens.estimate(assembled.context) <= budget
     assert len({piece.id for piece in assembled.pieces}) == len(assembled.pieces)
+
+
+def test_every_raw_message_is_placed_however_many_stay_raw():
+    db = journal()
+    stored = store(db, [f"Step {number}." for number in range(300)])
+    building.update(db, "s", SummarySettings(raw_messages=300))
+    assembled = assembly.assemble(db, "s", [], 10_000, ContextSettings())
+    assert [piece.id for piece in assembled.pieces] == [message.id for message in stored]

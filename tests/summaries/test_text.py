@@ -23,6 +23,12 @@ def test_a_decision_cause_instruction_or_identifier_is_picked_over_chatter(sente
     assert summarise(passages, tokens.estimate(sentence) + 5) == f"assistant: {sentence}"
 
 
+def test_between_equals_the_opening_of_a_message_is_picked():
+    passages = [Passage("user", "Would that be all for today then? The first door is painted plain green.")]
+    passages.append(Passage("user", "That other gate was left bright red."))
+    assert summarise(passages, 12) == "user: That other gate was left bright red."
+
+
 def test_importance_decides_between_equals():
     passages = [
         Passage("user", "The first door is painted plain green."),
@@ -32,10 +38,20 @@ def test_importance_decides_between_equals():
 
 
 @pytest.mark.parametrize(
-    ("text", "least"), [("数据库连接池在高峰期会被耗尽", 14), ("if(a[i]>=0){b[j++]=f(x);}", 16), ("🙂🚀", 4)]
+    ("text", "gpt2", "smollm2"),
+    [
+        ("数据库连接池在高峰期会被耗尽，所以我们决定改用消息队列。", 65, 49),
+        ("デプロイの前に必ずテストを実行してください。", 26, 36),
+        ("if(a[i]>=0){b[j++]=f(x);}", 20, 20),
+        ("🙂🚀", 5, 5),
+        ("9fceb02d0ae598e95dc970b74767f19372d61af8", 23, 36),
+        ("q83vEjRWeJq83vASNFZ4mrzdLx0kTnPzY7uWgA1cBhM=", 37, 39),
+        ("2026-01-13T09:41:00Z 1048576", 16, 28),
+        ("The export hangs because the cursor is left open after errors.", 12, 12),
+    ],
 )
-def test_cjk_code_and_emoji_count_for_more_than_four_characters_a_token(text, least):
-    assert least <= tokens.estimate(text) <= 2 * least
+def test_the_estimate_is_near_the_count_of_the_costlier_tokenizer(text, gpt2, smollm2):
+    assert 0.85 <= tokens.estimate(text) / max(gpt2, smollm2) <= 1.35
 
 
 @given(st.text() | st.text(" \n\taB1🙂", max_size=400), st.integers(0, 60))

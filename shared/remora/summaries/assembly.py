@@ -9,12 +9,12 @@ from remora import addresses, clock, tokens
 from remora.config.toolbox import ContextSettings
 from remora.journal.messages import Message
 from remora.recall.candidates import Hit
-from remora.summaries import dag, extractive
+from remora.summaries import building, dag, extractive
 from remora.summaries.dag import Node
 
 HEADINGS = {"summaries": "## Summary of earlier messages", "hits": "## Related", "recent": "## Recent messages"}
 LEAST_TOKENS = 12  # a shorter extract says nothing
-MAX_UNSUMMARISED = 200
+MAX_UNSUMMARISED = 200  # while the summaries lag behind
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,8 @@ def assemble(db: Connection, session: str, hits: Sequence[Hit], max_tokens: int,
     """Each section has its share first, and then what the others have left."""
     roots = dag.roots(db, session)
     checkpoint = roots[-1].last if roots else dag.START
-    raw = list(islice(dag.between(db, session, checkpoint, dag.END, newest_first=True), MAX_UNSUMMARISED))
+    limit = MAX_UNSUMMARISED if building.due(db, session) else None
+    raw = list(islice(dag.between(db, session, checkpoint, dag.END, newest_first=True), limit))
     assembler = _Assembler(db, session, raw, hits, max_tokens)
     assembler.add_recent(int(max_tokens * shares.recent_share), shorten=False)
     assembler.add_hits(int(max_tokens * shares.hits_share))
@@ -176,7 +177,7 @@ class _Assembler:
         return True
 
     def _place_short(self, section: str, id_: str, head: str, body: str, room: int) -> bool:
-        allowed = room - tokens.estimate(head) - 2
+        allowed = room - tokens.estimate(f"{head} …") - 1
         text = extractive.condense(body, allowed) if allowed >= LEAST_TOKENS else ""
         return bool(text) and self._place(section, id_, head, f"{text} …", room, whole=False)
 

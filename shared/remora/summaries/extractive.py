@@ -9,7 +9,7 @@ from typing import NamedTuple
 from remora import tokens
 
 MAX_CHARACTERS = 40_000  # of one passage; of a longer one, its two ends are read
-SENTENCE_TOKENS = 70
+SENTENCE_TOKENS = 100
 TYPICAL_TOKENS = 24
 MAX_SENTENCES = 400
 FRAGMENT_CHARACTERS = 30
@@ -101,7 +101,7 @@ def _sentences(number: int, passage: Passage, longest: int) -> Iterator[Sentence
     if len(text) > MAX_CHARACTERS:
         text = f"{text[: MAX_CHARACTERS // 2]}\n{text[-MAX_CHARACTERS // 2 :]}"
     emphasis = 1.0 if passage.importance is None else 0.25 + 1.5 * passage.importance
-    in_code = False
+    in_code, opening = False, 1.5  # a message tends to begin with its point
     for line in text.splitlines():
         if line.lstrip().startswith("```"):
             in_code = not in_code
@@ -111,7 +111,8 @@ def _sentences(number: int, passage: Passage, longest: int) -> Iterator[Sentence
                 size = tokens.estimate(piece := tokens.clip(piece, longest))
             if piece:
                 lowered = piece.lower()
-                weight = _weight(piece, lowered, size, passage.role) * emphasis * (0.3 if in_code else 1)
+                weight = _weight(piece, lowered, size, passage.role) * emphasis * (0.3 if in_code else opening)
+                opening = 1
                 yield Sentence(number, piece, size, weight, set(WORD.findall(lowered)) or {lowered})
 
 
@@ -135,5 +136,5 @@ def _weight(sentence: str, lowered: str, size: int, role: str) -> float:
     weight += 0.5 * min(len(IDENTIFIER.findall(sentence)), 4)
     if sentence.endswith(("?", "？", ":")) or (role != "user" and NARRATION.match(lowered)):
         weight *= 0.4
-    # Neither a few words, which say little, nor a long sentence for its length alone.
-    return weight * math.sqrt(min(size, TYPICAL_TOKENS) / max(size, TYPICAL_TOKENS))
+    # A few words say little, and a long sentence must be worth the several that it displaces.
+    return weight * (math.sqrt(size / TYPICAL_TOKENS) if size < TYPICAL_TOKENS else TYPICAL_TOKENS / size)
