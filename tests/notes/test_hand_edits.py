@@ -75,6 +75,10 @@ def test_while_the_journal_is_locked_an_outdated_note_is_withheld(sandbox, promp
         FILE.encode("utf-16"),
         f"\n\n{FILE}\n\n".encode(),
         FILE.replace("tags: [db, ops]", "Tags: DB, ops").replace("0.8", '"0,8"').encode(),
+        FILE.replace("[db, ops]", "#db #ops").encode(),
+        FILE.replace("[db, ops]", '"#db #ops"').encode(),
+        FILE.replace("[db, ops]", "#two of them\n  - db\n  - ops").encode(),
+        FILE.replace("---\n", "---\u00a0\n").encode(),
     ],
 )
 def test_a_file_reads_the_same_however_it_was_saved(runtime, raw):
@@ -131,3 +135,10 @@ def test_files_that_swap_names_keep_their_ids(runtime):
     first.rename(spare), second.rename(first), spare.rename(second)
     workspace.refresh(runtime)
     assert {(note.id, note.path) for note in workspace.current(runtime, "p")} == {(a.id, b.path), (b.id, a.path)}
+
+
+def test_names_stay_as_typed_also_when_the_file_is_written_again(runtime):
+    note = read(runtime, b"---\ntype: Preferences\ntags: [3.10, no, 010]\nweight: .nan\n---\nTabs.")
+    assert (note.type, note.tags) == ("preference", ["3.10", "no", "010"])
+    assert editing.edit(runtime, note.id, verified=True).tags == ["3.10", "no", "010"]
+    assert runtime.db.execute("SELECT json_valid(attributes) FROM notes").fetchone()[0]

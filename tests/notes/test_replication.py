@@ -64,6 +64,16 @@ def test_two_edits_are_both_kept_even_if_one_was_not_yet_seen(runtime, other):
     assert sorted(content for content, _ in state(other).values()) == ["Here.", "There."]
 
 
+def test_a_conflict_copy_is_not_named_after_the_original_text(runtime, other):
+    note = editing.add(runtime, "p", "Zanzibar first.")
+    send(runtime, other)
+    editing.edit(runtime, note.id, "Here.")
+    editing.edit(other, note.id, "There.")
+    assert send(runtime, other) == ["conflict"]
+    (copy,) = (found for found in workspace.current(other, "p") if found.id != note.id)
+    assert ("zanzibar" in note.path, "zanzibar" in copy.path) == (True, False)
+
+
 def test_another_note_at_the_same_path_is_not_overwritten(runtime, other):
     editing.write(runtime, "memories/profile.md", "Mine.")
     editing.write(other, "memories/profile.md", "Theirs.")

@@ -4,8 +4,12 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from remora.notes import layout
+
 MAX_WORD_CHARACTERS = 100
 MAX_TAGS = 64
+SEPARATOR = re.compile(r"[,，、]|\s(?=#)")
+TYPES_BY_FOLDER = {"skills": "skill", **{folder: type_ for type_, folder in layout.FOLDERS.items()}}
 SCOPES = {"project": "project", "all-projects": "all-projects", "all": "all-projects", "global": "all-projects"}
 FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
@@ -32,9 +36,7 @@ def tags(value: object) -> list[str]:
 
 
 def _list(value: object) -> list[str]:
-    items = (
-        value if isinstance(value, list | tuple) else re.split("[,，、]", value) if isinstance(value, str) else [value]
-    )
+    items = value if isinstance(value, list | tuple) else SEPARATOR.split(value) if isinstance(value, str) else [value]
     if any(isinstance(item, dict | list) for item in items):
         raise ValueError("a list of words")
     return list(dict.fromkeys(filter(None, (str(item).strip() for item in items if item is not None))))
@@ -44,6 +46,11 @@ def _word(value: object) -> str:
     if not re.fullmatch(rf"\w[\w-]{{0,{MAX_WORD_CHARACTERS - 1}}}", word := str(value).strip()):
         raise ValueError("one word")
     return word
+
+
+def _type(value: object) -> str:
+    word = _word(value).lower()
+    return TYPES_BY_FOLDER.get(word, word)
 
 
 def _scope(value: object) -> str:
@@ -68,7 +75,7 @@ def _importance(value: object) -> float:
 
 
 READERS: dict[str, Callable[[object], object]] = {
-    "type": lambda value: _word(value).lower(),
+    "type": _type,
     "scope": _scope,
     "project": _word,
     "tags": tags,

@@ -6,11 +6,15 @@ from typing import Any
 
 import yaml
 
-FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$\n?", re.DOTALL | re.MULTILINE)
-UNCLOSED = re.compile(r"\A\s*---[ \t]*\n(?=\w+:)")
+FRONT_MATTER = re.compile(r"\A\s*---[^\S\n]*\n(.*?)^(?:---|\.\.\.)[^\S\n]*$\n?", re.DOTALL | re.MULTILINE)
+UNCLOSED = re.compile(r"\A\s*---[^\S\n]*\n(?=\w+:)")
+# YAML takes `tags: #db #ops` for a comment.
+HASHTAGS = re.compile(r"^(tags: +)(#\w[^'\n]*)$(?!\n[ -])", re.MULTILINE | re.IGNORECASE)
+NAMES = ("tags", "links", "supersedes", "project")
 MAX_FRONT_MATTER_CHARACTERS = 65_536
 MAX_DEPTH = 16
 LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+TEXT_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
 class BrokenFrontMatter(ValueError):
@@ -27,8 +31,7 @@ def parse(text: str) -> tuple[dict[str, Any], str]:
         return {}, text.strip()
     body = text[match.end() :].strip()
     try:
-        _check_size(match[1])
-        attributes = json.loads(json.dumps(yaml.load(match[1], LOADER) or {}, default=str))
+        attributes = _load(HASHTAGS.sub(r"\1'\2'", match[1]))
     except yaml.MarkedYAMLError as error:
         line = text.count("\n", 0, match.start(1)) + 1 + (error.problem_mark.line if error.problem_mark else 0)
         raise BrokenFrontMatter(f"is not valid YAML near line {line}", body) from None
@@ -44,6 +47,17 @@ def parse(text: str) -> tuple[dict[str, Any], str]:
 def compose(attributes: dict[str, Any], content: str) -> str:
     plain = json.loads(json.dumps(attributes))  # a list that occurs twice would be written as an alias
     return f"---\n{yaml.safe_dump(plain, allow_unicode=True, sort_keys=False)}---\n{content}\n"
+
+
+def _load(front_matter: str) -> Any:
+    _check_size(front_matter)
+    loaded = json.loads(json.dumps(yaml.load(front_matter, LOADER) or {}, default=str), parse_constant=str)
+    if isinstance(loaded, dict):
+        # Names stay as they were typed: YAML reads the tag 3.10 as 3.1, and `no` as false.
+        for key, typed in yaml.load(front_matter, TEXT_LOADER).items() if loaded else ():
+            if key.lower() in NAMES and loaded.get(key) is not None:
+                loaded[key] = typed
+    return loaded
 
 
 def _check_size(front_matter: str) -> None:

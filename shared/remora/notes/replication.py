@@ -110,7 +110,8 @@ def _keep_beside(runtime: Runtime, note: Note) -> None:
     copy = dataclasses.replace(
         note,
         id=f"note-{suffix}",
-        path=f"{note.path[:-3]}.conflict-{suffix[:6]}.md",
+        # Not after the original's name, which holds its first words and must go when it is forgotten.
+        path=f"{note.path.rpartition('/')[0]}/conflict-{suffix}.md",
         attributes={**note.attributes, "conflict_of": note.id},
         parent_revision=None,
         ancestors=[],
