@@ -1,7 +1,9 @@
 import re
+from pathlib import Path
 
 import pytest
 
+import remora
 from remora import RemoraError, tokens
 
 
@@ -126,3 +128,10 @@ def test_bad_arguments_are_named_and_change_nothing(memory):
         with pytest.raises(RemoraError, match=cause):
             attempt()
     assert memory.notes.list() == [kept]
+
+
+def test_what_is_public_is_what_the_manual_lists(memory):
+    manual = (Path(__file__).parents[2] / "docs/api.md").read_text().partition("## MCP")[0]
+    public = {*dir(memory), *(f"notes.{name}" for name in dir(memory.notes))} - {"notes"}
+    assert {name for name in public if not re.search(r"(^|\.)_", name)} == set(re.findall(r"`([\w.]+)\(", manual))
+    assert remora.__all__ == ["Memory", "RemoraError"]
