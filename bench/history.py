@@ -5,6 +5,7 @@ import statistics
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from bench import hooks
@@ -13,9 +14,8 @@ from remora import Memory
 
 SHORT = 1000
 NOTES = 5000
-RUNS = 40
-COMMAND_RUNS = 15
-BATCH = 5000
+RUNS = 30
+COMMAND_RUNS = 9
 REMORA = str(Path(sys.executable).with_name("remora"))
 # Embedding 100,000 messages takes minutes, and costs the same for each.
 CONFIG = '[embedding]\nprovider = "off"\n'
@@ -42,8 +42,8 @@ def main(messages: int = 100_000) -> None:
 
 def fill(here: Stage, count: int) -> Memory:
     memory = here.memory()
-    for first in range(0, count, BATCH):
-        memory.ingest("s", [talk.message(number) for number in range(first, min(first + BATCH, count))])
+    # In one call, so that the worker's first pass does not compete with the filling for the write lock.
+    memory.ingest("s", map(talk.message, range(count)))
     here.flush()
     return memory
 
@@ -76,8 +76,9 @@ def command_rows(here: Stage) -> list[tuple[object, ...]]:
 
 def hook_rows(here: Stage) -> list[tuple[object, ...]]:
     """With a session to hand over, and more preferences than the start has room for."""
-    for _ in range(20):
-        hooks.stop(here, here.root / "earlier.jsonl")
+    for _ in range(19):
+        hooks.append_turn(here.root / "earlier.jsonl")
+    hooks.stop(here, here.root / "earlier.jsonl")
     folder = here.home.folder("memories")
     for number in range(NOTES):
         kind = "notes" if number % 100 else "preferences"
@@ -88,16 +89,18 @@ def hook_rows(here: Stage) -> list[tuple[object, ...]]:
     def start() -> float:
         return here.time_hook("claude", "session-start", session_id=next(sessions))
 
-    cases = (
-        ("SessionStart", start, lambda: hooks.settle(here)),
-        ("UserPromptSubmit", lambda: hooks.prompt(here), lambda: hooks.settle(here)),
-        ("SessionStart, no worker", start, lambda: hooks.stop_worker(here)),
-        ("UserPromptSubmit, no worker", lambda: hooks.prompt(here), lambda: hooks.stop_worker(here)),
-    )
-    return [
-        (f"{name}, {NOTES:,} notes", *here.against_baseline(timed, COMMAND_RUNS, between))
-        for name, timed, between in cases
-    ]
+    def then(hook: Callable[[], float], restore: Callable[[Stage], None]) -> float:
+        taken = hook()
+        restore(here)
+        return taken
+
+    rows: list[tuple[object, ...]] = []
+    for state, restore in (("", hooks.settle), (", no worker", hooks.stop_worker)):
+        restore(here)
+        for name, hook in (("SessionStart", start), ("UserPromptSubmit", partial(hooks.prompt, here))):
+            ratios = here.against_baseline(partial(then, hook, restore), COMMAND_RUNS)
+            rows.append((f"{name}{state}, {NOTES:,} notes", *ratios))
+    return rows
 
 
 if __name__ == "__main__":
