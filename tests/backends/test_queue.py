@@ -24,6 +24,7 @@ class Store:
 
     def __init__(self):
         self.held, self.down, self.refuses, self.mishaps = {}, False, "poison", []
+        self.chokes_on = "bone"
 
     def check(self, runtime):
         if self.down:
@@ -33,6 +34,8 @@ class Store:
         self.check(runtime)
         if any(message.content == self.refuses for message in messages):
             raise Refused("it is poison")
+        if any(message.content == self.chokes_on for message in messages):
+            raise Unavailable("HTTP 500")
         mishap = self.mishaps.pop() if self.mishaps else None
         for message in messages if mishap != "request lost" else ():
             assert message.id not in self.held or message.id in earlier.unconfirmed | earlier.held
@@ -145,6 +148,24 @@ def test_a_refused_message_is_set_aside_and_the_rest_go_on(driver, stores):
     assert stores[ONE].texts == [*"abcde", "poison"]
 
 
+def test_a_message_that_always_fails_holds_up_only_what_follows_it_in_its_session(driver, stores):
+    driver.choose(url=ONE)
+    ids = driver.say("s", "a", "b", "bone", "c")
+    driver.say("other", "x")
+    for _ in range(3):
+        driver.job.not_before = 0
+        waiting = driver.work()
+    assert (stores[ONE].texts, ids[2] in waiting.failure, waiting.stay) == (["a", "b", "x"], True, True)
+    driver.say("other", "y")
+    driver.forget(ids[0])
+    assert 30 < driver.work().again_in <= 60
+    assert stores[ONE].texts == ["b", "x", "y"]
+    assert "HTTP 500" in driver.flush()
+    stores[ONE].chokes_on, driver.job.courier.retry_at = None, 0
+    assert driver.work().failure == ""
+    assert stores[ONE].texts == ["b", "x", "y", "bone", "c"]
+
+
 def test_backoff_grows_to_a_minute_and_events_do_not_shorten_it(driver, stores):
     stores[ONE].down = True
     driver.choose(url=ONE)
@@ -216,7 +237,7 @@ def test_a_missing_extra_names_the_fix(driver, monkeypatch):
 
 
 def test_status_and_flush_with_no_backend_and_with_a_mistyped_one(sandbox):
-    assert sandbox.json("status")["backend"]["text_goes_to"] == "the journal on this machine, and to no backend"
+    assert sandbox.json("status")["backend"] == {"name": "local"}
     sandbox.configure(backend={"url": "localhost:1933"})
-    assert "must start with one of http://" in sandbox.json("status")["backend"]["text_goes_to"]
+    assert "must start with one of http://" in sandbox.json("status")["backend"]["problem"]
     assert "must start with one of http://" in sandbox.run("flush", check=False).stderr

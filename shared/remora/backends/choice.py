@@ -26,8 +26,8 @@ def follow(runtime: Runtime) -> str:
 
 
 def is_behind(db: Connection, name: str) -> bool:
-    """Whether there is more to queue or to send."""
-    return (changes.position(db, _reader(name)) or 0) < changes.latest(db) or outbox.count(db, name, "queued") > 0
+    """Whether there is more to queue."""
+    return (changes.position(db, _reader(name)) or 0) < changes.latest(db)
 
 
 def mark_reached(db: Connection, name: str) -> None:

@@ -1,10 +1,12 @@
 """Send one batch of the pending queue."""
 
+import time
+from collections import Counter
 from collections.abc import Callable
 from functools import partial
 
 from remora.backends import outbox
-from remora.backends.base import Backend, Earlier, Refused, Removal
+from remora.backends.base import Backend, Earlier, Refused, Removal, Unavailable
 from remora.backends.outbox import Entry
 from remora.journal import messages, notes, projects, sessions
 from remora.journal.database import transaction
@@ -12,6 +14,9 @@ from remora.privacy.redaction import redact
 from remora.runtime import Runtime
 
 BATCH_CHARACTERS = 2_000_000
+# After this many failures an entry is sent alone. If that fails too on a server that answers, the entry stalls.
+STRIKES = 2
+STALL_SECONDS = 60.0
 
 
 class StartedOver(Exception):
@@ -22,13 +27,20 @@ class Courier:
     def __init__(self, runtime: Runtime, name: str) -> None:
         self.runtime, self.name = runtime, name
         self.suspects = 0  # while a refused batch is being halved: how many entries may hold the culprit
+        self.strikes: Counter[str] = Counter()
+        self.stalled: dict[Entry, str] = {}  # with the cause
+        self.retry_at = 0.0  # of all that are stalled
 
     def send_next(self, backend: Backend) -> bool:
-        """Returns whether anything was queued."""
+        """Returns whether anything was ready to send."""
         db = self.runtime.db
         limit = (self.suspects + 1) // 2 if self.suspects else backend.BATCH
-        if not (entries := outbox.next_batch(db, self.name, limit)):
+        if time.monotonic() >= self.retry_at:
+            self.stalled.clear()
+        if not (entries := outbox.next_batch(db, self.name, limit, self.stalled)):
             return False
+        if doubted := self.strikes[entries[0].subject] >= STRIKES:
+            entries = entries[:1]
         with transaction(db):
             entries, request = self._prepare(backend, entries)
             outbox.set_in_flight(db, entries, sending=True)
@@ -42,6 +54,15 @@ class Courier:
             request(earlier)
         except StartedOver:
             return True
+        except Unavailable as error:
+            if error.retry_after:  # a rate limit is no entry's fault
+                raise
+            if not doubted:
+                self.strikes.update(entry.subject for entry in entries)
+                raise
+            backend.check(self.runtime)
+            self.stalled[entries[0]], self.retry_at = str(error), time.monotonic() + STALL_SECONDS
+            return True
         except Refused as refusal:
             self.suspects = len(entries) if len(entries) > 1 else 0
             with transaction(db):
@@ -50,6 +71,8 @@ class Courier:
                     outbox.set_aside(db, entries[0], redact(str(refusal)))
             return True
         self.suspects = max(self.suspects - len(entries), 0)
+        for entry in entries:
+            del self.strikes[entry.subject]
         with transaction(db):
             outbox.confirm(db, entries)
         return True

@@ -1,6 +1,7 @@
 """The pending queue of each backend, and the record of what it already has."""
 
-from collections.abc import Iterable
+import json
+from collections.abc import Collection, Iterable
 from sqlite3 import Connection
 from typing import NamedTuple
 
@@ -42,19 +43,27 @@ def knows(db: Connection, backend: str, subject: str, session: str | None) -> bo
     return db.execute(query, (backend, subject)).fetchone() is not None
 
 
-def next_batch(db: Connection, backend: str, limit: int) -> list[Entry]:
-    """The oldest queued entry, with those of the same kind, project and session that follow it."""
+def next_batch(db: Connection, backend: str, limit: int, stalled: Collection[Entry] = ()) -> list[Entry]:
+    """The oldest queued entry, with those of the same kind, project and session that follow it.
+
+    A stalled entry holds up the rest of its session, but a put holds up no removal.
+    """
+    free = "coalesce(session, subject) NOT IN (SELECT value FROM json_each(?))"
     for kind in (*REMOVALS, *PUTS):
+        held_up = json.dumps(
+            [each.session or each.subject for each in stalled if kind in PUTS or each.kind in REMOVALS]
+        )
         first = db.execute(
             f"SELECT session, project FROM deliveries WHERE {OPEN} AND state = 'queued' AND kind = ?"
-            " ORDER BY number LIMIT 1",
-            (backend, kind),
+            f" AND {free} ORDER BY number LIMIT 1",
+            (backend, kind, held_up),
         ).fetchone()
         if first:
             rows = db.execute(
                 f"SELECT {COLUMNS} FROM deliveries INDEXED BY deliveries_by_session WHERE backend = ?"
-                " AND session IS ? AND state = 'queued' AND kind = ? AND project IS ? ORDER BY number LIMIT ?",
-                (backend, first["session"], kind, first["project"], limit),
+                f" AND session IS ? AND state = 'queued' AND kind = ? AND project IS ? AND {free}"
+                " ORDER BY number LIMIT ?",
+                (backend, first["session"], kind, first["project"], held_up, limit),
             )
             return [Entry._make(row) for row in rows]
     return []
@@ -117,6 +126,11 @@ def mark_held(db: Connection, backend: str, kind: str, subject: str, project: st
 def is_held(db: Connection, backend: str, subject: str) -> bool:
     query = "SELECT 1 FROM deliveries WHERE backend = ? AND subject = ? AND held"
     return db.execute(query, (backend, subject)).fetchone() is not None
+
+
+def has_queued(db: Connection, backend: str, session: str) -> bool:
+    query = "SELECT 1 FROM deliveries WHERE backend = ? AND session = ? AND state = 'queued'"
+    return db.execute(query, (backend, session)).fetchone() is not None
 
 
 def count_held(db: Connection, backend: str, session: str) -> int:

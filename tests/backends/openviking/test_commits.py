@@ -2,7 +2,8 @@
 
 from remora import clock
 from remora.backends import overview, registry
-from remora.backends.openviking import commit_log, names
+from remora.backends.openviking import commit_log, names, rebuilding
+from remora.backends.openviking.client import Client, Reply
 from remora.journal import cursors
 from remora.journal.cursors import Cursor
 from tests.support.sandbox import wait_until
@@ -61,3 +62,49 @@ def test_a_failed_extraction_shows_and_is_retried_though_its_commits_reply_was_l
     wait_until(lambda: not driver.flush() and not counts(driver)["running"], 60)
     assert counts(driver) == {"total": 2, "last_24_hours": 2, "running": 0, "failed": 0}
     assert server.messages("s") == said
+
+
+def test_a_session_that_always_fails_holds_up_no_other_commit(server, proxy, driver, monkeypatch):
+    send = Client.send
+
+    def failing(self, method, path, body=None, **options):
+        if "bone" in str(body) or path.endswith("rm-uncommittable/commit"):
+            return Reply(500, {}, b"")
+        return send(self, method, path, body, **options)
+
+    monkeypatch.setattr(Client, "send", failing)
+    driver.choose(commit_idle_seconds=0)
+    driver.say("stalled", "first", "bone", "last")
+    driver.say("uncommittable", "second")
+    driver.say("other", "third")
+    for _ in range(4):
+        driver.job.not_before = 0
+        driver.work()
+    assert (server.messages("stalled"), commits(server, "stalled"), commits(server, "other")) == (["first"], 0, 1)
+    monkeypatch.setattr(Client, "send", send)
+    driver.deliver()
+    assert (server.messages("stalled"), commits(server, "stalled")) == (["first", "bone", "last"], 1)
+
+
+def test_erasure_reverts_a_memory_that_the_session_updated(server, proxy, driver):
+    server.write(profile := "viking://~/memories/profile.md", "Works as a baker.")
+    driver.choose(commit_idle_seconds=0)
+    (said,) = driver.say("s", "I am a spy by trade.")
+    wait_until(lambda: not driver.flush() and not counts(driver)["running"], 90)
+    assert "spy" in server.read(profile)
+    driver.forget(said)
+    driver.deliver()
+    raw = server.http.get("/content/read", params={"uri": profile, "raw": True}).raise_for_status().text
+    assert (server.read(profile), "spy" in raw) == ("Works as a baker.", False)
+
+
+def test_undoing_a_merge_brings_back_what_it_deleted(server, proxy, driver):
+    old, merged = (f"viking://~/memories/entities/tool/{name}.md" for name in ("old", "merged"))
+    server.write(merged, "Nomad and Consul")
+    operations = {
+        "adds": [{"uri": merged, "after": "Nomad and Consul"}],
+        "deletes": [{"uri": old, "deleted_content": "Nomad"}],
+    }
+    with registry.opened(driver.runtime) as backend:
+        rebuilding._undo(backend.client, operations)
+    assert [server.read(uri) for uri in server.files("**/tool/*.md")] == ["Nomad"]

@@ -92,7 +92,7 @@ def test_the_installer_offers_checks_and_merges(server, sandbox):
     assert f"Backend: OpenViking at {url}" in sandbox.run(*choosing, env={"MY_KEY": server.key}).stdout
     assert (json.loads(path.read_text()), path.stat().st_mode & 0o777) == (before | {"api_key": server.key}, 0o600)
     assert sandbox.holds(server.key) == []
-    assert f"then OpenViking at {url}" in sandbox.json("status")["backend"]["text_goes_to"]
+    assert f"the backend: OpenViking at {url}" in sandbox.json("status")["text_goes_to"]
 
 
 @contextlib.contextmanager

@@ -3,6 +3,7 @@
 import asyncio
 import io
 import json
+import socket
 
 import pytest
 from mcp import Client, StdioServerParameters
@@ -148,3 +149,19 @@ def test_the_bridge_offers_the_servers_tools_behind_the_gate(server, proxy, driv
     with pytest.raises(RemoraError, match="nothing leaves"):
         files.listing(driver.runtime, locate(sandbox.project), "viking://~/")
     assert len(proxy.sent) == sent
+
+
+def test_the_bridge_stops_once_another_server_is_chosen(sandbox):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        sandbox.configure(backend={"url": f"{url}/old"})
+
+        class Source(io.BytesIO):
+            def readline(self, size):
+                if not self.tell():
+                    sandbox.configure(backend={"url": f"{url}/newer"})
+                return super().readline(size)
+
+        sink = io.BytesIO()
+        bridge.serve(sandbox.home, str(sandbox.project), Source(request(1, "tools/list").encode()), sink)
+    assert "/old is no longer the backend" in json.loads(sink.getvalue())["error"]["message"]

@@ -31,7 +31,7 @@ def serve(home: Home, folder: str, source: BinaryIO, sink: BinaryIO) -> None:
 
     def relay(line: bytes) -> None:
         with Runtime(home) as runtime:
-            for answer in _answers(runtime, client, folder, line):
+            for answer in _answers(runtime, client, registry.name(settings), folder, line):
                 with writing:
                     sink.write(orjson.dumps(answer) + b"\n")
                     sink.flush()
@@ -44,7 +44,7 @@ def serve(home: Home, folder: str, source: BinaryIO, sink: BinaryIO) -> None:
                 pool.submit(relay, line)
 
 
-def _answers(runtime: Runtime, client: Client, folder: str, line: bytes) -> list[Any]:
+def _answers(runtime: Runtime, client: Client, name: str, folder: str, line: bytes) -> list[Any]:
     try:
         request = dict(orjson.loads(line).items())
     except (ValueError, AttributeError):
@@ -53,8 +53,8 @@ def _answers(runtime: Runtime, client: Client, folder: str, line: bytes) -> list
         # Rules can change while a session runs.
         place = locate(folder)
         project = sharing_project(runtime, place)
-        if not registry.is_openviking(runtime.settings.backend):
-            raise RemoraError("OpenViking is no longer the backend; restart this MCP server")
+        if registry.name(runtime.settings.backend) != name:
+            raise RemoraError(f"{name} is no longer the backend; restart this MCP server")
         cleaned = {
             key: value if key == "id" else runtime.policy(place).clean_data(value) for key, value in request.items()
         }

@@ -3,7 +3,7 @@
 from sqlite3 import Connection, Row
 
 from remora import clock, harnesses
-from remora.backends import choice
+from remora.backends import choice, outbox
 from remora.backends.base import Refused, Unavailable
 from remora.backends.openviking import commit_log, names
 from remora.backends.openviking.client import Client, NotFound
@@ -26,6 +26,7 @@ class Commits:
         self.client, self.name, self.settings = client, name, settings
         self.poll_at = 0
         self.memories_changed = False
+        self.failing: set[str] = set()  # sessions whose last commit failed, and which go last
 
     def step(self, runtime: Runtime, urgent: bool) -> Progress:
         db = runtime.db
@@ -34,7 +35,9 @@ class Commits:
         running = self.running(db)
         moments = [self.poll_at] if commit_log.tasks(db, self.name, "running") else []
         waiting = commit_log.uncommitted(db, self.name) if len(running) < MOST_RUNNING else []
-        for row in waiting:
+        for row in sorted(waiting, key=lambda row: row["session"] in self.failing):
+            if outbox.has_queued(db, self.name, row["session"]):  # it is stalled
+                continue
             signal_at = _signal_at(db, row["session"])
             if (due := self._due_at(row, signal_at)) > clock.now():
                 moments.append(due)
@@ -88,6 +91,7 @@ class Commits:
     def _commit(self, db: Connection, row: Row, signal_at: int) -> None:
         session, remote = row["session"], names.session(row["session"])
         commit_log.owe(db, self.name, session)
+        self.failing.add(session)
         try:
             tasks = [self.client.call("POST", f"/sessions/{remote}/commit", {})["task_id"]]
             if row["owed"] or tasks == [None]:  # an earlier commit may have been taken, and its reply lost
@@ -97,6 +101,7 @@ class Commits:
             tasks = []
         except Refused as error:
             raise Unavailable(f"{self.client.title} refused a commit ({error}); check the server") from None
+        self.failing.discard(session)
         with transaction(db):
             commit_log.committed(db, self.name, session, signal_at, list(filter(None, tasks)))
         self.poll_at = clock.now() + POLL_MILLISECONDS[0]

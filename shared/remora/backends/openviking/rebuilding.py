@@ -50,3 +50,8 @@ def _undo(client: Client, operations: dict[str, Any]) -> None:
             client.call("POST", "/content/write", {"uri": uri, "content": before})
         else:
             client.call("DELETE", "/fs", uri=uri)
+    # Such as other sessions' memories that it merged into a new one.
+    for operation in operations.get("deletes", ()):
+        uri = names.own(operation["uri"])
+        if (before := operation.get("deleted_content")) and client.read(uri) is None:
+            client.call("POST", "/content/write", {"uri": uri, "content": before})

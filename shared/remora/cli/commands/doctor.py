@@ -2,15 +2,14 @@ import dataclasses
 import importlib.metadata
 import platform
 import sqlite3
-from pathlib import Path
 
 import click
 
 from remora import diagnostics
 from remora.cli import output
+from remora.diagnostics.anonymity import anonymous
 from remora.home import Home
-from remora.privacy.redaction import redact
-from remora.repository import Place, locate
+from remora.repository import locate
 from remora.runtime import Runtime
 
 COLOURS = {"ok": "green", "warning": "yellow", "error": "red"}
@@ -32,7 +31,7 @@ def command(fix: bool, as_json: bool) -> int:
     checks = []
     with Runtime(home) as runtime:
         for check in diagnostics.checks(runtime, place):
-            checks.append(dataclasses.replace(check, detail=_anonymous(check.detail, home, place)))
+            checks.append(dataclasses.replace(check, detail=anonymous(check.detail, runtime, place)))
             if not as_json:
                 click.secho(f"{check.state:8}", fg=COLOURS[check.state], nl=False)
                 output.say(f"{check.name}: {check.detail}")
@@ -42,11 +41,3 @@ def command(fix: bool, as_json: bool) -> int:
         versions |= {"sqlite": sqlite3.sqlite_version, "system": platform.platform()}
         output.as_json({"healthy": healthy, "versions": versions, "checks": checks})
     return 0 if healthy else 1
-
-
-def _anonymous(text: str, home: Home, place: Place) -> str:
-    """Paths hold the names of the user and of their projects."""
-    names = {str(place.root): "<project>", str(Path.home()): "~", str(home.root): "$REMORA_HOME"}
-    for path in sorted(names, key=len, reverse=True):
-        text = text.replace(path, names[path]) if path != "/" else text
-    return redact(text)

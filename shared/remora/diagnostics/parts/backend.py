@@ -1,4 +1,4 @@
-"""Where this project's text goes, and whether it gets there."""
+"""The chosen backend, and whether text gets there."""
 
 import os
 from collections.abc import Iterator
@@ -8,7 +8,6 @@ from remora.backends import choice, outbox, overview, registry
 from remora.backends.openviking import commit_log
 from remora.diagnostics import Check
 from remora.errors import RemoraError
-from remora.journal import projects
 from remora.repository import Place
 from remora.runtime import Runtime
 from remora.worker.client import WorkerClient
@@ -21,16 +20,11 @@ def status(runtime: Runtime, place: Place) -> dict[str, Any]:
     try:
         kind = registry.kind(settings.backend)
     except RemoraError as error:
-        return {"backend": {"name": "invalid", "text_goes_to": f"the journal on this machine, since {error}"}}
-    policy = runtime.policy(place)
-    shared = policy.mode == "on" and projects.may_leave(db, settings.privacy, projects.identify(db, place))
-    destination = "the journal on this machine, and to no backend" if policy.capture else "nowhere: capture is off"
+        return {"backend": {"name": "invalid", "problem": str(error)}}
     if kind is None:
-        return {"backend": {"name": "local", "text_goes_to": destination}}
+        return {"backend": {"name": "local"}}
     name = choice.follow(runtime)
-    if shared and policy.capture:
-        destination = f"the journal on this machine, then {kind.title} at {name}"
-    report: dict[str, Any] = {"name": kind.title, "url": name, "text_goes_to": destination}
+    report: dict[str, Any] = {"name": kind.title, "url": name}
     report |= {"pending": outbox.count(db, name, "queued"), "set_aside": outbox.count(db, name, "aside")}
     if kind is registry.OPENVIKING:
         report["commits"] = commit_log.counts(db, name)

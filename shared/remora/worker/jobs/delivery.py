@@ -33,7 +33,9 @@ class Job:
     def __init__(self, runtime: Runtime) -> None:
         self.runtime = runtime
         self.fingerprint: object = None
-        self.courier: Courier | None = None  # None until the backend has been checked
+        self.courier: Courier | None = None
+        self.checked = False
+        self.stalled_since: float | None = None
         self.flushing = False
         self.failures = 0
         self.failing_since = self.not_before = 0.0
@@ -53,6 +55,8 @@ class Job:
             self.fingerprint, self.courier, self.failures, self.not_before = fingerprint, None, 0, 0.0
         if urgent:
             self.flushing, self.failures = True, 0
+            if self.courier:
+                self.courier.stalled.clear()
         elif (wait := self.not_before - time.monotonic()) > 0:
             return self.waiting._replace(again_in=wait)
         try:
@@ -69,21 +73,36 @@ class Job:
         runtime = self.runtime
         with registry.opened(runtime, settings) as backend:
             if self.courier is None:
+                self.courier, self.checked = Courier(runtime, name), False
+            if not self.checked:
                 backend.check(runtime)
                 choice.mark_reached(runtime.db, name)
-                self.courier = Courier(runtime, name)
+                self.checked = True
             if self.courier.send_next(backend):
                 return Progress(busy=True)
             progress = backend.upkeep(runtime, self.flushing)
+        if self.courier.stalled:
+            return progress if progress.busy else self._await_stalled(self.courier, progress)
+        self.stalled_since = None
         if aside := outbox.count(runtime.db, name, "aside"):
             return progress._replace(failure=f"{name} refused {aside} of the queued items; `remora queue` says why")
         return progress
+
+    def _await_stalled(self, courier: "Courier", progress: Progress) -> Progress:
+        now, (entry, cause) = time.monotonic(), next(iter(courier.stalled.items()))
+        self.stalled_since = self.stalled_since or now
+        wait = max(courier.retry_at - now, FIRST_RETRY_SECONDS)
+        return progress._replace(
+            again_in=min(wait, progress.again_in or wait),
+            stay=progress.stay or now < self.stalled_since + STAY_SECONDS,
+            failure=f"the {entry.kind} {entry.subject} keeps failing, and waits while other sessions go on: {cause}",
+        )
 
     def _back_off(self, name: str, error: RemoraError) -> Progress:
         from remora.backends.base import Unavailable
 
         log.warning("delivery to %s failed: %s", name, error)
-        now, self.courier = time.monotonic(), None
+        now, self.checked = time.monotonic(), False
         if not self.failures:
             self.failing_since = now
         self.failures += 1

@@ -1,0 +1,39 @@
+"""Make a check's detail safe to paste: no name of a person, project, note or server, and no server's words."""
+
+import contextlib
+import re
+import sqlite3
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from remora.errors import RemoraError
+from remora.privacy.redaction import redact
+from remora.repository import Place
+from remora.runtime import Runtime
+
+MASKS = (
+    (re.compile(r"(\(HTTP \d+): .*\)"), r"\1)"),  # a server may quote what it was sent
+    (re.compile(r"(?<=\w://)(?<!env://)[^\s`]*[^\s`,;:.)]( \([^\s/]+/\S+\))?"), "<address>"),
+    (re.compile(r"(?<=\$REMORA_HOME/memories/).*\.md"), "<note>.md"),  # a note's file is named after its text
+    (re.compile(r"(?<=<note>\.md: ).*;"), "its front matter has a fault;"),  # which may be quoted
+)
+
+
+def anonymous(text: str, runtime: Runtime, place: Place) -> str:
+    names: dict[str, str] = {}
+    # Either may be what is broken.
+    with contextlib.suppress(RemoraError, OSError, sqlite3.Error):
+        names |= {folder: "<another project>" for (folder,) in runtime.db.execute("SELECT folder FROM project_folders")}
+    with contextlib.suppress(RemoraError, OSError, ValueError):
+        settings = runtime.settings
+        if folder := settings.sync.folder:
+            names |= dict.fromkeys((folder, str(Path(folder).expanduser().resolve())), "<sync folder>")
+        for url in (settings.embedding.url, settings.learning.url, settings.backend.url):
+            names[urlsplit(url.strip()).hostname or ""] = "<host>"
+    names |= {str(place.root): "<project>", str(Path.home()): "~", str(runtime.home.root): "$REMORA_HOME"}
+    for name in sorted(names.keys() - {"", "/"}, key=len, reverse=True):
+        if name in text:
+            text = re.sub(rf"(?<!\w){re.escape(name)}(?![\w-])", names[name], text)
+    for pattern, mask in MASKS:
+        text = pattern.sub(mask, text)
+    return redact(text)

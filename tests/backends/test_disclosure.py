@@ -1,0 +1,54 @@
+"""`status` says where text goes, and `doctor --json` keeps that to itself. Nothing here connects to a server."""
+
+from remora import diagnostics, health
+from remora.diagnostics.anonymity import anonymous
+from remora.repository import locate
+
+JOURNAL = "the journal on this machine"
+
+
+def test_status_names_every_destination(sandbox):
+    def destinations(**settings):
+        sandbox.configure(**settings)
+        with sandbox.runtime() as runtime:
+            return diagnostics.status(runtime, locate(sandbox.project))["text_goes_to"]
+
+    assert destinations() == [JOURNAL]
+    everywhere = destinations(
+        backend={"url": "postgresql://ann:s3cr3t@db.invalid/memory"},
+        sync={"folder": str(sandbox.root / "drive")},
+        embedding={"provider": "openai", "model": "small", "url": "https://embed.invalid/v1?key=s3cr3t"},
+        learning={"provider": "host", "harness": "claude"},
+    )
+    assert everywhere == [
+        JOURNAL,
+        "the backend: PostgreSQL at postgresql://ann@db.invalid/memory",
+        f"the sync folder: {sandbox.root / 'drive'}",
+        "the embedder: small at https://embed.invalid/v1",
+        "the learning model: the default through the login of claude",
+    ]
+    assert destinations(sync={"projects": ["/elsewhere"]}) == everywhere[:2] + everywhere[3:]
+    assert destinations(privacy={"rules": [{"folder": str(sandbox.project), "mode": "local-only"}]}) == [JOURNAL]
+
+
+def test_doctors_json_names_no_server_folder_or_note(sandbox, driver):
+    driver.say("s", "hello", project=(other := sandbox.repository("zanzibar-app")))
+    driver.remember("Zanzibar is the code name")
+    (note,) = (sandbox.home.root / "memories").rglob("*zanzibar*.md")
+    note.write_text("---\nscope: zanzibar\n---\nZanzibar is the code name")
+    sandbox.configure(sync={"folder": str(sandbox.root / "Zanzibar Drive")})
+    server = "OpenViking at https://ann@zanzibar.invalid/team"
+    health.failed(sandbox.home, "backend-search", f"{server} failed (HTTP 500: bad (text) zanzibar); check the server")
+    health.failed(sandbox.home, "claude.capture", f"{other}/.remora.toml is not valid")
+    report = sandbox.run("doctor", "--json", check=False).stdout
+    assert "zanzibar" not in report.lower()
+    for kept in ("https://<address> failed (HTTP 500); check the server", "<sync folder>", "<note>.md"):
+        assert kept in report
+
+
+def test_a_host_is_masked_outside_its_address_too(sandbox):
+    sandbox.configure(backend={"url": "ws://db.invalid:8000"})
+    detail = "ws://db.invalid:8000 (acme/memory) cannot be reached (no host 'db.invalid')"
+    with sandbox.runtime() as runtime:
+        shown = anonymous(detail, runtime, locate(sandbox.project))
+    assert shown == "ws://<address> cannot be reached (no host '<host>')"
