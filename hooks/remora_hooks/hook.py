@@ -142,5 +142,9 @@ def _leave_at_deadline(home: str, harness: str, event: str) -> None:
     time.sleep(DEADLINE_SECONDS)
     try:
         _report(home, harness, f"the {event} hook gave up after {DEADLINE_SECONDS} s")
+        if "remora_hooks.relay" in sys.modules:  # it was cut off before it could start a worker
+            from remora_hooks import relay
+
+            relay.start_worker(home)
     finally:
         posix._exit(0)

@@ -151,6 +151,13 @@ def test_an_offset_file_may_hold_just_the_number(sandbox, api):
     assert poll(sandbox) == 1
 
 
+def test_a_private_link_is_not_kept_in_the_raw_update(sandbox, api):
+    link = {"url": "https://example.com/zanzibar"}
+    api.updates = [update(1, text="See <private>this</private>", entities=[link], link_preview_options=link)]
+    assert poll(sandbox) == 1
+    assert sandbox.holds("zanzibar") == []
+
+
 def test_it_waits_as_told_and_backs_off(sandbox, api, monkeypatch):
     slept, warnings = [], []
     monkeypatch.setattr(telegram.time, "sleep", slept.append)

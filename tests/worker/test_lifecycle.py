@@ -50,6 +50,14 @@ def test_a_killed_worker_is_replaced_and_its_socket_removed(sandbox):
     assert not socket.parent.exists()
 
 
+def test_a_worker_whose_socket_was_cleaned_away_is_replaced(sandbox):
+    sandbox.flush()
+    (sandbox.home.root / relay.SOCKET_LINK).readlink().unlink()
+    session = ClaudeSession(sandbox)
+    session.turn("question", "answer")
+    wait_until(lambda: len(sandbox.turns(session.name)) == 2, 60)
+
+
 def test_it_gives_way_to_a_later_install(sandbox):
     sandbox.flush()
     request = json.dumps({"operation": "ping", "build": relay.build_stamp() + 1}).encode() + b"\n"

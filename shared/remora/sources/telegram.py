@@ -14,6 +14,7 @@ from pydantic import TypeAdapter
 from remora import clock
 from remora.errors import RemoraError
 from remora.journal.messages import Message
+from remora.privacy.redaction import PRIVATE_TAG
 from remora.sources.chats import Chats, load_state, save_state
 
 SessionMode = Literal["chat", "chat_topic"]
@@ -156,7 +157,10 @@ def parse(update: dict[str, Any], mode: SessionMode) -> Message | None:
 
 def _without_quotes(sent: dict[str, Any]) -> dict[str, Any]:
     """A copy of another message would outlive its erasure, and a part of one has lost its <private> tags."""
-    kept = {name: value for name, value in sent.items() if name != "quote"}
+    dropped = {"quote"}
+    if PRIVATE_TAG.search(sent.get("text") or sent["caption"]):
+        dropped |= {"entities", "caption_entities", "link_preview_options"}  # they repeat its links
+    kept = {name: value for name, value in sent.items() if name not in dropped}
     for name in kept.keys() & {"reply_to_message", "external_reply"}:
         kept[name] = {field: value for field, value in kept[name].items() if field in ("chat", "message_id")}
     return kept

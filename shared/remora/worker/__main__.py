@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import signal
 import sys
 import time
 from pathlib import Path
@@ -50,6 +51,9 @@ def _succeed(home: Home, worker_lock: BaseFileLock) -> bool:
     with contextlib.ExitStack() as held:
         held.callback(standby.release)
         while not lock.take(worker_lock, 0.05):
+            link = home.root / relay.SOCKET_LINK
+            if link.is_symlink() and not link.exists() and time.monotonic() > deadline - SUCCESSION_SECONDS + 1:
+                lock.kill_holder(home, signal.SIGTERM)  # a cleaner of /tmp has taken its socket
             try:
                 if client.send(home, "wake", accept_within=HUNG_SECONDS) or time.monotonic() > deadline:
                     return False

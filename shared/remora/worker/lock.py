@@ -33,13 +33,13 @@ def unsign(home: Home) -> None:
     _signature_file(home).unlink(missing_ok=True)
 
 
-def kill_holder(home: Home) -> None:
+def kill_holder(home: Home, with_signal: int = signal.SIGKILL) -> None:
     """End a worker that holds the lock and does not answer. The journal's transactions make it safe."""
     with contextlib.suppress(OSError):
         pid, _, space = _signature_file(home).read_text().partition(" ")
         # In a container that shares this home, the same number is another process.
         if space == _process_space():
-            os.kill(int(pid), signal.SIGKILL)
+            os.kill(int(pid), with_signal)
 
 
 def _signature_file(home: Home) -> Path:

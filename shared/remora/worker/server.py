@@ -83,7 +83,7 @@ class Server:
         with contextlib.ExitStack() as cleanup:
             listener: socket.socket | None
             try:
-                folder = tempfile.mkdtemp(prefix="remora-", dir="/tmp")
+                folder = tempfile.mkdtemp(prefix="remora-", dir="/tmp" if os.access("/tmp", os.W_OK) else None)
                 cleanup.callback(shutil.rmtree, folder, ignore_errors=True)
                 listener = cleanup.enter_context(socket.socket(socket.AF_UNIX))
                 listener.bind(f"{folder}/socket")
