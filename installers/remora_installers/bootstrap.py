@@ -115,7 +115,7 @@ class Release:
         uv, python = shutil.which("uv"), environment / "bin/python"
         run("making an environment", sys.executable, "-I", "-m", "venv", *["--without-pip"] * bool(uv), environment)
         # Hooks cannot afford to compile. pip does it unasked.
-        through_uv = [uv, "pip", "install", "--python", python, "--compile-bytecode", "--refresh-package", "remora"]
+        through_uv = [uv, "pip", "install", "--python", python, "--compile-bytecode", "--reinstall-package", "remora"]
         through_pip = [python, "-I", "-m", "pip", "install", "--disable-pip-version-check", "--no-input"]
         install = [*(through_uv if uv else through_pip), "--quiet", *flags]
         run("installing the packages", *install, self.requirement)

@@ -27,6 +27,7 @@ def test_install_upgrade_and_removal(machine):
         assert result.returncode == 0, result.stderr
         return result.stdout
 
+    machine.env["UV_OFFLINE"] = "1"  # its cache has all that an upgrade needs
     machine.edit("shared/remora/events.py", "import dataclasses", "import dataclasses, no_such_module")
     failed = machine.install()
     assert (failed.returncode, failed.stderr.count("\n")) == (1, 1)
