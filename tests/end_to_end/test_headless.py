@@ -1,5 +1,6 @@
-"""The recipe for CI in docs/install.md."""
+"""The recipes for CI in docs/install.md."""
 
+from tests.backends.members.postgres import Postgres
 from tests.support.agents import ClaudeCode
 
 FACT = "We deploy the billing service with Nomad, never with Kubernetes."
@@ -21,3 +22,15 @@ def test_a_job_recalls_from_an_export_and_keeps_nothing(sandbox, model):
     sandbox.run("stop")
     assert FACT in asked.requests[0].text
     assert not sandbox.holds("zeppelin")
+
+
+def test_a_job_delivers_its_turns_to_the_backend_that_its_variables_name(sandbox, model):
+    database, claude = Postgres(), ClaudeCode(sandbox, model).install()
+    sandbox.env["MEMORY_PASSWORD"] = database.settings()["password"]
+    sandbox.run("config", "set", "backend.url", database.settings()["url"])
+    sandbox.run("config", "set", "backend.password", "env://MEMORY_PASSWORD")
+    told = claude.ask(FACT, "Understood.")
+    sandbox.run("flush", "--timeout", "60")
+    sandbox.run("stop")
+    assert database.messages(f"claude:{told.session}") == [FACT, "Understood."]
+    assert not sandbox.holds(sandbox.env["MEMORY_PASSWORD"])
