@@ -31,6 +31,8 @@ EVENTS = {event: event for event in SHARED_EVENTS} | {"interrupt": "stop"}
 CLOSING_TIMEOUT_SECONDS = 3  # the most that Codex allows
 # Not `forget`, which destroys.
 APPROVED = ("search", "read", "list", "remember")
+# Codex gives hooks its whole environment, and a server only what is named. Both must find the same folders.
+PASSED_ON = ("REMORA_HOME", "CODEX_HOME")
 ANSWER_SECONDS = 20
 ALL_WELL = "Codex trusts them"
 REVIEW = 'start `codex` and trust them under "Hooks need review"'
@@ -169,6 +171,7 @@ def _with_server(content: bytes | None, program: Program | None) -> bytes | None
         command, *arguments = program.command("mcp")
         entry: Json = {"command": command, "args": arguments}
         if present is None:
+            entry["env_vars"] = list(PASSED_ON)
             entry["tools"] = {tool: {"approval_mode": "approve"} for tool in APPROVED}
             if isinstance(config.get("mcp_servers"), InlineTable):
                 config["mcp_servers"][SERVER] = entry

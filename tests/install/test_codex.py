@@ -42,6 +42,7 @@ def test_install_twice_and_uninstall(remora, folder, config):
     settings = tomllib.loads(installed["config.toml"].decode("utf-8-sig"))
     ours = settings["mcp_servers"].pop("remora")
     assert (ours["args"][-1], sorted(ours["tools"])) == ("mcp", ["list", "read", "remember", "search"])
+    assert "REMORA_HOME" in ours["env_vars"], "or the tools would use another home than the hooks"
     assert settings == {"mcp_servers": {}} | tomllib.loads((config or b"").decode("utf-8-sig"))
     hooks = json.loads(installed["hooks.json"])["hooks"]
     assert hooks["Stop"][0] == OWN_HOOKS["hooks"]["Stop"][0], "trust goes by position, so theirs must keep it"
