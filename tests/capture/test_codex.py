@@ -34,6 +34,15 @@ def test_early_releases_reuse_turn_ids(rig):
         assert session.texts() == ["yes", "yes"]
 
 
+def test_the_built_in_web_search_is_an_action(rig, session):
+    session.ask("Look it up.")
+    session.item("WebSearch", query="nomad docs")
+    session.write("event_msg", {"type": "web_search_end", "call_id": "ws_2", "query": "consul docs"})
+    session.fire("stop")
+    searches = [action[1:3] for action in rig.actions(session.name)]
+    assert searches == [("web_search", "nomad docs"), ("web_search", "consul docs")]
+
+
 def test_calls_made_from_inside_a_script_are_actions(rig, session):
     session.ask("Fix it.")
     session.item("CommandExecution", command=["/bin/bash", "-lc", "make test"], status="failed")

@@ -154,6 +154,8 @@ class _Reader:
             self.reading.title = base.string(event.get("thread_name"))
         elif kind == "exec_command_end" and event.get("exit_code"):
             self.reading.failed_actions.append(f"codex:{event['call_id']}")
+        elif kind == "web_search_end":
+            self._act(record, event["call_id"], "web_search", {"pattern": event.get("query")})
         elif kind == "item_completed" and (item := event["item"])["type"] in ROLES:
             text = "\n".join(part["text"] for part in item["content"] if part["type"] in ("text", "Text"))
             self._say(record, ROLES[item["type"]], text, self.reading.messages)
@@ -183,11 +185,13 @@ class _Reader:
             self._act(record, item["call_id"], tool, records.parse(item["arguments"]) or {})
 
     def _finished_call(self, record: dict[str, Any], item: dict[str, Any]) -> None:
-        """Calls that a model makes from inside a script show only here. The others keep their id."""
+        """Web searches, and calls made from inside a script, show only here. The others keep their id."""
         if item["type"] == "CommandExecution":
             self._act(record, item["id"], "exec_command", {"command": item["command"]})
         elif item["type"] == "McpToolCall":
             self._act(record, item["id"], f"mcp__{item['server']}__{item['tool']}", item.get("arguments") or {})
+        elif item["type"] == "WebSearch":
+            self._act(record, item["id"], "web_search", {"pattern": item.get("query")})
         elif item["type"] == "FileChange":
             for number, path in enumerate(item["changes"]):
                 self._act(record, f"{item['id']}:{number}" if number else item["id"], "apply_patch", {"path": path})
