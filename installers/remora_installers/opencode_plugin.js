@@ -45,8 +45,10 @@ class Relay {
   }
 
   async recall(session, prompt) {
+    // No event tells of a resume, so the first prompt that this process sees of a session stands for one.
+    const source = this.sessions.has(session) ? undefined : "resume"
     this.sessions.add(session)
-    const { context, notice } = await this.send("user-prompt-submit", session, { prompt })
+    const { context, notice } = await this.send("user-prompt-submit", session, { prompt, source })
     if (notice) Promise.resolve(notice).then(this.showNotice).catch(() => {})
     return context
   }

@@ -81,8 +81,9 @@ def _context(runtime: Runtime, harness: Harness, ticket: Ticket, payload: Mappin
 
 
 def _recall(runtime: Runtime, harness: Harness, ticket: Ticket, situation: Situation, prompt: str | None) -> str:
-    starting = prompt is None or (harness.STARTS_WITH_PROMPT and not situation.view.started)
-    before, forked = set(situation.view.shown), ticket.payload.get("source") == "fork"
+    source = ticket.payload.get("source")
+    starting = prompt is None or (harness.STARTS_WITH_PROMPT and (source == "resume" or not situation.view.started))
+    before, forked = set(situation.view.shown), source == "fork"
     recalled = inject(runtime, situation, prompt=prompt, starting=starting, forked=forked)
     if not ticket.probe:
         view.add(runtime.home, situation.session, sorted(situation.view.shown - before), started=starting)
