@@ -17,7 +17,7 @@ from pathlib import Path
 import remora_hooks
 from remora import Memory
 from remora.home import Home
-from remora.worker import client
+from remora.ipc import client
 from remora_hooks.hook import BOOT
 
 BASELINE = [sys.executable, "-I", "-S", "-c", "pass"]

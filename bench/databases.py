@@ -15,7 +15,7 @@ from bench import labelled
 from bench.common import report, stage
 from bench.recall_quality import load, score
 from remora import health
-from remora.worker import client
+from remora.ipc import client
 from tests.support.sandbox import REMORA, tool
 
 BACKENDS = ("postgres", "surrealdb")

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from bench.common import Stage, Talk, report, stage
 from remora import clock
-from remora.worker import client
+from remora.ipc import client
 
 RUNS = 100
 COLD_RUNS = 20

@@ -12,8 +12,8 @@ from bench.common import Stage, report, stage
 from bench.filler import Filler
 from bench.labelled import Record
 from remora import Memory, tokens
+from remora.ipc import client
 from remora.words import STOP_WORDS
-from remora.worker import client
 
 BASELINE_INJECTED = 3
 

@@ -9,7 +9,8 @@ from unittest import mock
 from bench import labelled
 from bench.common import Stage, report
 from bench.labelled import Record
-from remora.recall import gate, operations, ranking, search
+from remora.answers import operations, search
+from remora.recall import gate, ranking
 from remora.runtime import Residents, Runtime
 
 NONE = "(all signals)"

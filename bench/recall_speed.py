@@ -14,11 +14,12 @@ import numpy as np
 
 from bench.common import Stage, report, stage
 from bench.filler import Filler
+from remora.answers import search
+from remora.ipc import client
 from remora.journal import projects
-from remora.recall import postings, search, stored, vectors
+from remora.recall import postings, stored, vectors
 from remora.repository import locate
 from remora.runtime import Residents, Runtime
-from remora.worker import client
 
 RUNS = 200
 COLD_RUNS = 15

@@ -22,7 +22,7 @@ from bench.soak import sessions
 from bench.soak.faults import Faults
 from remora import RemoraError
 from remora.home import Home
-from remora.worker import client
+from remora.ipc import client
 from tests.backends.members.openviking import OpenViking
 from tests.backends.proxy import Proxy
 from tests.support import openviking

@@ -6,7 +6,7 @@ import subprocess
 from collections.abc import Iterator
 
 import remora_installers
-from remora.diagnostics import Check
+from remora.health import Check
 from remora.home import Home
 from remora_installers import changes
 from remora_installers.program import HOOK_TIMEOUT_SECONDS, Program

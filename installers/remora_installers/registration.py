@@ -5,9 +5,9 @@ from pathlib import Path
 
 import remora_installers
 from remora import harnesses
-from remora.cli import output
 from remora.errors import RemoraError
 from remora.home import Home
+from remora.terminal import output
 from remora_installers import changes
 from remora_installers.program import Program
 

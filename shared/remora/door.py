@@ -5,11 +5,11 @@ import os
 from remora import addresses
 from remora.errors import RemoraError
 from remora.home import Home
+from remora.ipc.client import WorkerClient
 from remora.journal import projects, sessions
 from remora.journal.sessions import Session
 from remora.repository import Place, locate
 from remora.runtime import Runtime
-from remora.worker.client import WorkerClient
 
 
 class Door:

@@ -1,20 +1,18 @@
 """Erase messages, notes and sessions for good."""
 
-import time
 from collections.abc import Sequence
 from sqlite3 import Connection
 from typing import NamedTuple
 
-from remora import addresses, clock
+from remora import addresses
+from remora.deletion import erase, erase_session, scrub
 from remora.errors import RemoraError
-from remora.journal import changes, index, messages, notes, sessions, tombstones
+from remora.journal import changes, messages, notes, sessions
 from remora.journal.database import transaction
-from remora.journal.tombstones import Reason
 from remora.learning import retraction
 from remora.notes import compaction, workspace
 from remora.runtime import Runtime
 
-SCRUB_SECONDS = 15.0
 READER = "erasure"
 
 
@@ -52,31 +50,6 @@ def forget(runtime: Runtime, names: Sequence[str]) -> list[Target]:
     return targets
 
 
-def erase(runtime: Runtime, id_: str, origin: changes.Origin | None = None, reason: Reason = "forgotten") -> None:
-    """Erase whatever has this id, and keep it from coming back. Call it in a transaction, then `finish`."""
-    db, note = runtime.db, notes.get(runtime.db, id_)
-    if (message := messages.get(db, id_)) and (session := sessions.get(db, message.session)):
-        _erase_message(db, id_, session, origin, reason)
-    elif note is None and sessions.get(db, id_):
-        erase_session(db, id_, origin, reason)
-    else:
-        if note:
-            index.remove(db, id_)
-            db.execute("DELETE FROM notes WHERE id = ?", (id_,))
-            (runtime.home.root / note.path).unlink(missing_ok=True)
-        tombstones.bury(db, [id_], reason)
-        changes.record(db, "erasure", id_, note.project if note else None, origin=origin)
-
-
-def erase_session(db: Connection, id_: str, origin: changes.Origin | None = None, reason: Reason = "forgotten") -> None:
-    if session := sessions.get(db, id_):
-        for (message_id,) in db.execute("SELECT id FROM messages WHERE session = ?", (id_,)).fetchall():
-            _erase_message(db, message_id, session, origin, reason)
-        db.execute("DELETE FROM sessions WHERE id = ?", (id_,))
-        tombstones.black_out(db, id_, 0, clock.now(), reason)
-        changes.record(db, "erasure", id_, session.project, id_, origin)
-
-
 def finish(runtime: Runtime) -> None:
     """After the erasing transaction: remove what was derived from the text, and its traces."""
     db = runtime.db
@@ -95,32 +68,3 @@ def unfinished(db: Connection, after: int) -> bool:
     """Whether a process erased something since this change, and died before `finish`."""
     query = "SELECT 1 FROM changes WHERE sequence > ? AND kind = 'erasure'"
     return db.execute(query, (max(after, changes.position(db, READER) or 0),)).fetchone() is not None
-
-
-def scrub(db: Connection) -> None:
-    """Clear deleted rows out of the index and the write-ahead log, and give their space back."""
-    with transaction(db):
-        index.scrub(db)
-    db.executescript("PRAGMA incremental_vacuum")
-    deadline = time.monotonic() + SCRUB_SECONDS
-    # Another checkpoint makes this one fail at once, whatever the busy timeout.
-    while db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-        if time.monotonic() > deadline:
-            raise RemoraError(
-                "erased, but another program is reading the journal, so traces remain in its log; "
-                "close it and run `remora doctor --fix`"
-            )
-        time.sleep(0.05)
-
-
-def _erase_message(
-    db: Connection, id_: str, session: sessions.Session, origin: changes.Origin | None, reason: Reason
-) -> None:
-    query = "SELECT id FROM actions WHERE message = (SELECT number FROM messages WHERE id = ?)"
-    actions = [action_id for (action_id,) in db.execute(query, (id_,))]
-    # The title may repeat the message.
-    tombstones.bury(db, [id_, f"title:{session.id}", *actions], reason)
-    sessions.set_title(db, session.id, None)
-    index.remove(db, id_)
-    db.execute("DELETE FROM messages WHERE id = ?", (id_,))
-    changes.record(db, "erasure", id_, session.project, session.id, origin)

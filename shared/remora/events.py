@@ -5,15 +5,15 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from remora import activity, harnesses, health, tickets
-from remora.control import pausing
+from remora import harnesses, health, pausing, tickets
+from remora.answers import activity
+from remora.answers.injection import inject
 from remora.errors import explain
 from remora.harnesses.base import Harness
 from remora.home import Home
 from remora.journal.database import NotMigrated
 from remora.privacy.redaction import CONTEXT_TAG
 from remora.recall import view
-from remora.recall.injection import inject
 from remora.recall.situation import Situation, situate
 from remora.runtime import Runtime
 from remora.tickets import Ticket

@@ -14,7 +14,7 @@ from remora.config.backend import BackendSettings
 from remora.errors import RemoraError
 from remora.journal import changes, messages, sessions
 from remora.journal.database import transaction
-from remora.worker.jobs import Progress
+from remora.progress import Progress
 
 ONE, TWO = "postgresql://one/db", "postgresql://two/db"
 

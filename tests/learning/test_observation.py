@@ -4,8 +4,7 @@ import sys
 
 import pytest
 
-from remora import clock
-from remora.control import pausing
+from remora import clock, pausing
 from remora.journal import actions, changes, cursors, messages, sessions
 from remora.journal.database import transaction
 from remora.learning import budget, controls, items, switches

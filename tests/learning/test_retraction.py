@@ -1,6 +1,6 @@
 import pytest
 
-from remora import erasure
+from remora import deletion, erasure
 from remora.errors import RemoraError
 from remora.journal import changes, messages, sessions
 from remora.journal.database import transaction
@@ -41,7 +41,7 @@ def test_the_job_retracts_for_an_erasure_from_elsewhere_even_with_learning_off(l
     (said,) = learner.learn(SECRET)
     learner.configure(provider="off")
     with transaction(learner.db):
-        erasure.erase(learner.runtime, said, changes.Origin("elsewhere", 1))
+        deletion.erase(learner.runtime, said, changes.Origin("elsewhere", 1))
     assert "zeppelin" not in learner.start()
     learner.work()
     check_gone(learner)

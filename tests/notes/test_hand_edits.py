@@ -4,9 +4,9 @@ from contextlib import closing
 import pytest
 
 from remora import diagnostics, health
+from remora.answers.injection import inject
 from remora.journal import notes
 from remora.notes import editing, workspace
-from remora.recall.injection import inject
 from remora.recall.situation import situate
 from remora.repository import locate
 from remora.runtime import Residents, Runtime

@@ -2,9 +2,10 @@ import itertools
 
 import pytest
 
+from remora.answers import operations
 from remora.config.recall import EmbeddingSettings
 from remora.ingestion import ingest
-from remora.recall import embedders, model, operations
+from remora.recall import embedders, model
 from remora.recall.vectors import Spaces
 from remora.repository import locate
 from remora.runtime import Residents, Runtime

@@ -7,10 +7,11 @@ import numpy as np
 import pytest
 
 from remora import erasure, health
+from remora.answers import search
 from remora.config.recall import EmbeddingSettings
 from remora.errors import RemoraError
 from remora.journal import projects
-from remora.recall import embedders, model, search, stored, vectors
+from remora.recall import embedders, model, stored, vectors
 from remora.recall.vectors import Spaces
 from remora.repository import locate
 

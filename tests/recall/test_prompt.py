@@ -5,8 +5,9 @@ import pytest
 
 from bench import labelled
 from remora import tokens
+from remora.answers import search
 from remora.notes import editing
-from remora.recall import gathering, search
+from remora.recall import gathering
 from remora.recall.candidates import Candidate, Found, Hit
 from remora.repository import locate
 

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from remora import erasure, tokens
+from remora import deletion, tokens
 from remora.config.toolbox import ContextSettings, SummarySettings
 from remora.journal import database, messages
 from remora.journal.messages import Message
@@ -88,7 +88,7 @@ def test_late_withdrawn_restored_and_erased_messages_leave_it_covered_once(data)
                 case "withdraw":
                     messages.withdraw(db, [message.id])
                 case "erase":
-                    erasure.erase(SimpleNamespace(db=db), message.id)
+                    deletion.erase(SimpleNamespace(db=db), message.id)
                 case "restore":
                     messages.store(db, SESSION, [message])
         if data.draw(st.booleans()):
@@ -109,7 +109,7 @@ def test_an_erased_message_leaves_the_summaries_at_once_and_spares_a_models_othe
     building.update(db, "s", SMALL)
     read_earlier = dag.awaiting_model(db, "s", 99)
     assert all(dag.rewrite(db, node, f"Model: {dag.source_text(db, node)}") for node in read_earlier)
-    erasure.erase(SimpleNamespace(db=db), stored[0].id)
+    deletion.erase(SimpleNamespace(db=db), stored[0].id)
     assert "lib_0 " not in str(shape(db))
     building.update(db, "s", SMALL)
     assert not dag.rewrite(db, read_earlier[0], "It quoted lib_0 too.")

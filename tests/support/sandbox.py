@@ -13,8 +13,8 @@ import tomlkit
 import remora_hooks
 from remora import Memory
 from remora.home import Home
+from remora.ipc import client
 from remora.runtime import Runtime
-from remora.worker import client
 from remora_hooks.hook import BOOT
 
 PACKAGES = str(Path(remora_hooks.__file__).parents[1])

@@ -1,10 +1,11 @@
 import json
 import os
+import shutil
 import signal
 from concurrent.futures import ThreadPoolExecutor
 
 from remora import tickets
-from remora.worker import lock
+from remora.ipc import lock
 from remora_hooks import relay
 from tests.support.sandbox import Sandbox, wait_until
 from tests.support.transcripts import ClaudeSession
@@ -56,6 +57,18 @@ def test_a_worker_whose_socket_was_cleaned_away_is_replaced(sandbox):
     session = ClaudeSession(sandbox)
     session.turn("question", "answer")
     wait_until(lambda: len(sandbox.turns(session.name)) == 2, 60)
+
+
+def test_the_worker_of_a_deleted_home_leaves_its_successor_alone(sandbox):
+    sandbox.flush()
+    old, socket = sandbox.worker_pid(), (sandbox.home.root / relay.SOCKET_LINK).readlink()
+    shutil.rmtree(sandbox.home.root)
+    sandbox.home.root.mkdir()
+    sandbox.configure()
+    sandbox.flush()
+    os.kill(old, signal.SIGTERM)
+    wait_until(lambda: not socket.parent.exists())
+    assert sandbox.worker_pid() not in (None, old)
 
 
 def test_it_gives_way_to_a_later_install(sandbox):

@@ -8,10 +8,10 @@ from typing import Any
 import click
 
 from remora.backends import registry
-from remora.cli import output
 from remora.config.backend import BackendSettings
 from remora.config.loading import user_settings
 from remora.errors import RemoraError
+from remora.terminal import output
 from remora_installers.steps import Setup
 
 ORDER = 40

@@ -2,8 +2,8 @@
 
 import click
 
-from remora.cli import output
 from remora.config.loading import user_settings
+from remora.terminal import output
 from remora_installers.steps import Setup
 
 ORDER = 60
@@ -20,8 +20,8 @@ def run(setup: Setup, import_history: bool | None) -> None:
     if import_history is False or not user_settings(setup.home).capture.enabled:
         return
     from remora.capture import importing
-    from remora.cli import history
     from remora.runtime import Runtime
+    from remora.terminal import history
 
     with Runtime(setup.home, writable=False) as runtime:
         # A dry run leaves an older journal as it is, so it cannot ask what was imported before.

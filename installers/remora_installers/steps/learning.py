@@ -4,8 +4,8 @@ import dataclasses
 
 import click
 
-from remora.cli import output
 from remora.config.loading import user_settings
+from remora.terminal import output
 from remora_installers.steps import Setup
 
 ORDER = 50

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import click
 
-from remora.cli import output
 from remora.config.loading import user_settings
 from remora.errors import RemoraError
+from remora.terminal import output
 from remora_installers.steps import Setup
 
 ORDER = 30

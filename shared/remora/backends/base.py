@@ -8,10 +8,10 @@ from remora.errors import RemoraError
 from remora.journal.messages import Message
 from remora.journal.notes import Note
 from remora.journal.sessions import Session
+from remora.progress import Progress
 from remora.recall.candidates import Filter, Found
 from remora.recall.query import Query
 from remora.runtime import Runtime
-from remora.worker.jobs import Progress
 
 
 class Unavailable(RemoraError):

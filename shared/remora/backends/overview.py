@@ -7,9 +7,9 @@ from remora import health
 from remora.backends import choice, outbox, registry
 from remora.backends.openviking import commit_log
 from remora.errors import RemoraError
+from remora.ipc.operations import operation
 from remora.journal.database import transaction
 from remora.runtime import Runtime
-from remora.worker.operations import operation
 
 MOST_LISTED = 50
 

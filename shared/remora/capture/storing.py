@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import takewhile
 from sqlite3 import Connection
 
+from remora import pausing
 from remora.config.core import Mode
-from remora.control import pausing
 from remora.harnesses.base import Reading
 from remora.journal import actions, messages, projects, sessions, tombstones
 from remora.journal.actions import Action

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from remora.cli import output
 from remora.errors import RemoraError
 from remora.home import Home
+from remora.ipc.client import WorkerClient
 from remora.runtime import Runtime
-from remora.worker.client import WorkerClient
+from remora.terminal import output
 
 if TYPE_CHECKING:
     from remora.sources.chats import Chats

@@ -2,14 +2,13 @@
 
 import click
 
-from remora import clock
-from remora.cli import output
-from remora.control import pausing
+from remora import clock, pausing
 from remora.errors import RemoraError
 from remora.home import Home
 from remora.journal import cursors, sessions
 from remora.repository import locate
 from remora.runtime import Runtime
+from remora.terminal import output
 
 session_option = click.option("--session", "-s", metavar="SESSION", help="One session, not the whole project.")
 learning_option = click.option("--learning", is_flag=True, help="Only learning; capture and recall go on.")

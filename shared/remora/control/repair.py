@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from remora import erasure
 from remora.control import replacement
 from remora.home import Home
+from remora.ipc import client
 from remora.journal import index
 from remora.journal.database import transaction
 from remora.notes import workspace
 from remora.runtime import Runtime
-from remora.worker import client
 
 
 def repair(home: Home) -> Iterator[str]:

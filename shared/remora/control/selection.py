@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from sqlite3 import Connection
 
-from remora import clock, erasure
+from remora import clock, deletion, erasure
 from remora.errors import RemoraError
 from remora.journal import projects, sessions, tombstones
 from remora.journal.database import transaction
@@ -74,12 +74,12 @@ def erase(runtime: Runtime, selection: Selection, reason: tombstones.Reason = "f
     for start in range(0, len(ids), BATCH):
         with transaction(db):
             for id_ in ids[start : start + BATCH]:
-                erasure.erase(runtime, id_, reason=reason)
+                deletion.erase(runtime, id_, reason=reason)
     with transaction(db):
         for id_ in selection.sessions:
             # One that has gone on past the span meanwhile stays.
             if (session := sessions.get(db, id_)) and session.updated_at < selection.until:
-                erasure.erase_session(db, id_, reason=reason)
+                deletion.erase_session(db, id_, reason=reason)
     erasure.finish(runtime)
 
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Self
 
-from remora import erasure
+from remora import deletion, erasure
 from remora.exchange import learned, merging, state
 from remora.exchange.records import (
     BlackoutRecord,
@@ -218,5 +218,5 @@ class Intake:
             self._erased = True
 
     def _erase(self, id_: str, origin: Origin) -> None:
-        erasure.erase(self.runtime, id_, origin)
+        deletion.erase(self.runtime, id_, origin)
         self._erased = True

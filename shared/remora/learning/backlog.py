@@ -51,7 +51,7 @@ def follow_changes(runtime: Runtime) -> bool:
 
 
 def observable(db: Connection, session: Session, found: Iterable[Message]) -> list[Message]:
-    paused = switches.pauses(db, session.id, session.project)
+    paused = switches.spans(db, session.id, session.project)
     return [each for each in found if not each.withdrawn and not tombstones.covers(paused, each.created_at)]
 
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from remora.errors import RemoraError
 from remora.home import Home
-from remora.worker import lock
+from remora.ipc import lock
 
 WORKSPACE_SECONDS = 60.0
 

@@ -13,9 +13,9 @@ from remora.learning.budget import CapReached
 from remora.learning.grounding import Outcome
 from remora.learning.model import BadReply, Model, Unavailable
 from remora.learning.report import AREA
+from remora.progress import Progress
 from remora.runtime import Runtime
 from remora.summaries import dag
-from remora.worker.jobs import Progress
 
 log = logging.getLogger(__name__)
 

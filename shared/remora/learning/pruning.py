@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from sqlite3 import Connection
 
-from remora import erasure
+from remora import deletion
 from remora.journal import actions, index, tombstones
 from remora.journal.database import transaction
 from remora.learning import workspace
@@ -28,5 +28,5 @@ def prune(runtime: Runtime, found: Sequence[tuple[int, str]]) -> None:
             index.remove(db, id_)
             db.execute("DELETE FROM messages WHERE number = ?", (number,))
         db.execute("UPDATE learning_workspace SET version = version + 1")
-    erasure.scrub(db)
+    deletion.scrub(db)
     workspace.synchronise(runtime, "Prune sources")

@@ -42,7 +42,7 @@ def _remove_from_files(runtime: Runtime, gone: set[str]) -> None:
 
 
 def _remove_from_journal(runtime: Runtime, gone: set[str]) -> None:
-    from remora import erasure
+    from remora import deletion
 
     db, ids = runtime.db, [(id_,) for id_ in gone]
     with transaction(db):
@@ -57,5 +57,5 @@ def _remove_from_journal(runtime: Runtime, gone: set[str]) -> None:
         db.executemany("DELETE FROM learned_evidence WHERE item = ?", ids)
         for id_ in gone:
             if notes.get(db, id_):
-                erasure.erase(runtime, id_)
+                deletion.erase(runtime, id_)
         db.executemany("DELETE FROM learned_retracted WHERE id = ?", ids)

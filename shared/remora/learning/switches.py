@@ -6,8 +6,7 @@ from sqlite3 import Connection
 
 from remora import clock, harnesses
 from remora.config.settings import Settings
-from remora.control import pausing
-from remora.journal import projects, sessions
+from remora.journal import pauses, projects, sessions
 from remora.journal.sessions import Session
 from remora.journal.tombstones import Span
 
@@ -40,10 +39,10 @@ def resume(db: Connection, scope: str) -> None:
 
 
 def is_paused(db: Connection, *scopes: str) -> bool:
-    return any(until is None for _, until in pauses(db, *scopes))
+    return any(until is None for _, until in spans(db, *scopes))
 
 
-def pauses(db: Connection, *scopes: str) -> list[Span]:
+def spans(db: Connection, *scopes: str) -> list[Span]:
     query = "SELECT since, until FROM learning_pauses WHERE scope = ?"
     return [(since, until) for scope in scopes for since, until in db.execute(query, (scope,))]
 
@@ -52,7 +51,7 @@ def why_excluded(db: Connection, settings: Settings, session: Session) -> str:
     """Empty if the session's text may go to the model."""
     if is_paused(db, session.id, session.project):
         return "learning is paused"
-    if pausing.is_paused(db, session.id, session.project, clock.now()):
+    if pauses.is_paused(db, session.id, session.project, clock.now()):
         return "memory is paused"
     if session.harness and session.harness not in harnesses.NAMES:
         return "it is a chat, in which others speak too"

@@ -6,9 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from remora import clock
-from remora.control import pausing
 from remora.errors import RemoraError
-from remora.journal import cursors, projects, sessions
+from remora.journal import cursors, pauses, projects, sessions
 from remora.privacy.policy import Policy
 from remora.recall import view
 from remora.recall.view import View
@@ -41,13 +40,13 @@ def situate(
     """A session stays in the folder where it began, wherever its agent has gone since."""
     try:
         cursor = cursors.get(runtime.db, session) if session else None
-        any_paused = pausing.any_paused(runtime.db)
+        any_paused = pauses.any_paused(runtime.db)
     except (RemoraError, sqlite3.Error):
         cursor, any_paused = None, False  # what does not need the journal can still be done
     place = locate(cursor.folder if cursor else folder)
     seen = view.load(runtime.home, session) if session else View()
     situation = Situation(place, runtime.policy(place), session, harness, seen, fits)
-    if any_paused and pausing.is_paused(runtime.db, session, situation.project(runtime), clock.now()):
+    if any_paused and pauses.is_paused(runtime.db, session, situation.project(runtime), clock.now()):
         # Recall stops too, since it would send the prompt to a backend or an embedder.
         situation.policy = replace(situation.policy, capture=False, recall=False)
     return situation

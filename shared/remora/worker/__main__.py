@@ -11,7 +11,7 @@ from filelock import BaseFileLock
 
 from remora import health
 from remora.home import Home
-from remora.worker import client, lock
+from remora.ipc import client, lock
 from remora_hooks import relay
 
 SUCCESSION_SECONDS = 15.0
@@ -35,7 +35,6 @@ def main(root: str, *flags: str) -> None:
         from remora.worker.server import Server
 
         Server(home, for_caller="--for-caller" in flags).run()
-        lock.unsign(home)
     except Exception as error:
         health.failed(home, "worker", error)
     # Jobs may be in the middle of a step; each is safe to cut off, and the lock must outlast them.

@@ -9,9 +9,10 @@ from collections.abc import Callable
 
 from remora import health
 from remora.home import Home
+from remora.progress import Progress
 from remora.runtime import Residents, Runtime
 from remora.worker import jobs
-from remora.worker.jobs import Job, Progress
+from remora.worker.jobs import Job
 
 RETRY_SECONDS = 15.0
 # Background work gives way to a hook that is being answered, but not for ever.

@@ -17,14 +17,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from remora import events, health, logs
+from remora import events, files, health, logs
 from remora.config.loading import user_settings
 from remora.config.settings import Settings
 from remora.errors import RemoraError, explain
 from remora.home import Home
+from remora.ipc import lock, operations
 from remora.runtime import Residents, Runtime
 from remora.tickets import Ticket, Unsaved
-from remora.worker import operations
 from remora.worker.lanes import Lanes
 from remora_hooks import relay, wire
 
@@ -40,6 +40,8 @@ class Server:
     def __init__(self, home: Home, *, for_caller: bool) -> None:
         self.home = home
         self.build = relay.build_stamp()
+        self.lock_file = lock.signature_file(home)
+        self.lock_signature = files.signature(self.lock_file)
         self.residents = Residents()
         self.lanes = Lanes(home, self.residents, on_settled=self._ring)
         self.runtimes: queue.LifoQueue[Runtime] = queue.LifoQueue()
@@ -69,6 +71,8 @@ class Server:
                     request.start()
         for request in list(self.requests):
             request.join(PARTING_SECONDS)
+        if self._holds_the_lock():
+            lock.unsign(self.home)
         log.info("worker %d left", os.getpid())
 
     @contextlib.contextmanager
@@ -89,7 +93,7 @@ class Server:
                 listener.bind(f"{folder}/socket")
                 listener.listen(128)
                 link.symlink_to(Path(folder, "socket"))
-                cleanup.callback(link.unlink, missing_ok=True)
+                cleanup.callback(lambda: link.unlink(missing_ok=True) if self._holds_the_lock() else None)
                 health.succeeded(self.home, "worker")
             except OSError as error:
                 health.failed(self.home, "worker", f"no socket, so recall is by keyword: {explain(error)}")
@@ -103,11 +107,15 @@ class Server:
             idle_seconds = self.least_idle_seconds = 0
         if self.home.other_config:  # it is only here for one command
             idle_seconds = 0
-        if not self.home.root.is_dir():
+        if not self._holds_the_lock():
             return 0
         if self.requests or self.lanes.has_work(counting_waits=idle_seconds > 0):
             return None
         return max(self.last_request + max(idle_seconds, self.least_idle_seconds) - time.monotonic(), 0)
+
+    def _holds_the_lock(self) -> bool:
+        """Not if the home was deleted. It may since have been made anew, with a worker of its own."""
+        return files.signature(self.lock_file) == self.lock_signature
 
     def _current_settings(self) -> Settings:
         try:

@@ -2,9 +2,10 @@ import contextlib
 
 import pytest
 
+from remora.answers import search
 from remora.backends.database import operations
 from remora.config.recall import EmbeddingSettings
-from remora.recall import model, search
+from remora.recall import model
 from remora.recall.candidates import Filter
 from remora.worker.jobs import embedding
 from tests.backends import members

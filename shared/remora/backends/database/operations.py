@@ -10,12 +10,12 @@ from remora import addresses
 from remora.backends import registry
 from remora.errors import RemoraError
 from remora.home import Home
+from remora.ipc.client import WorkerClient
+from remora.ipc.operations import operation
 from remora.journal import projects, tombstones
 from remora.journal.database import transaction
 from remora.repository import locate
 from remora.runtime import Runtime
-from remora.worker.client import WorkerClient
-from remora.worker.operations import operation
 
 if TYPE_CHECKING:
     from remora.backends.database.replica import Replica

@@ -16,10 +16,10 @@ from remora.journal import projects
 from remora.journal.messages import Message
 from remora.journal.notes import Note, recallable
 from remora.journal.sessions import Session
+from remora.progress import Progress
 from remora.recall.candidates import Filter, Found
 from remora.recall.query import Query
 from remora.runtime import Runtime
-from remora.worker.jobs import Progress
 
 
 class OpenViking:

@@ -11,8 +11,8 @@ from remora.config.backend import BackendSettings
 from remora.journal import cursors, projects
 from remora.journal.database import transaction
 from remora.journal.sessions import Session
+from remora.progress import Progress
 from remora.runtime import Runtime
-from remora.worker.jobs import Progress
 
 # After a push or an outage, the other sessions wait their turn.
 MOST_RUNNING = 8

@@ -2,9 +2,9 @@ from pathlib import Path
 
 import click
 
-from remora.cli import output
 from remora.home import Home
 from remora.runtime import Runtime
+from remora.terminal import output
 
 
 @click.command("backup", epilog="Example: remora backup ~/memory.zip")

@@ -1,8 +1,8 @@
 import click
 
-from remora.cli import output
 from remora.config.settings import ProjectSettings, Settings
 from remora.home import Home
+from remora.terminal import output
 
 
 @click.group("config", epilog="Example: remora config schema")

@@ -1,7 +1,7 @@
 import click
 
 from remora.api import Memory
-from remora.cli import output
+from remora.terminal import output
 
 
 @click.command("delete", epilog="Example: remora delete msg-3fa85f6457174562")

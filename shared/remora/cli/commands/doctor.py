@@ -6,11 +6,11 @@ import sqlite3
 import click
 
 from remora import diagnostics
-from remora.cli import output
 from remora.diagnostics.anonymity import anonymous
 from remora.home import Home
 from remora.repository import locate
 from remora.runtime import Runtime
+from remora.terminal import output
 
 COLOURS = {"ok": "green", "warning": "yellow", "error": "red"}
 

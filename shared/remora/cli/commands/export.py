@@ -5,12 +5,12 @@ from pathlib import Path
 
 import click
 
-from remora.cli import output
 from remora.errors import RemoraError
 from remora.home import Home
 from remora.journal import projects
 from remora.repository import locate
 from remora.runtime import Runtime
+from remora.terminal import output
 
 
 @click.command("export", epilog="Example: remora export -o memory.jsonl")

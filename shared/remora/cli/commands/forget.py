@@ -4,16 +4,16 @@ import sys
 import click
 
 from remora import clock, tickets
-from remora.cli import asking, output
 from remora.cli.dates import Bound
 from remora.control import selection
 from remora.control.replacement import BACKUPS
 from remora.errors import RemoraError
 from remora.home import Home
+from remora.ipc.client import WorkerClient
 from remora.journal import messages, notes, projects
 from remora.repository import locate
 from remora.runtime import Runtime
-from remora.worker.client import WorkerClient
+from remora.terminal import asking, output
 
 SAMPLES = 5
 CAPTURE_SECONDS = 5

@@ -3,9 +3,9 @@ from pathlib import Path
 import click
 
 from remora import harnesses
-from remora.cli import output
 from remora.errors import RemoraError
 from remora.home import Home
+from remora.terminal import output
 
 
 @click.command("import", epilog="Example: remora import --harness claude --since 2026-06-01")
@@ -29,8 +29,8 @@ def command(file: Path | None, names: tuple[str, ...], since: str | None, dry_ru
 
 def _import_export(file: Path, dry_run: bool, as_json: bool) -> None:
     from remora.exchange import archive, records
+    from remora.ipc.client import WorkerClient
     from remora.runtime import Runtime
-    from remora.worker.client import WorkerClient
 
     with Runtime(Home.find(), writable=not dry_run) as runtime:
         counts = archive.restore(runtime, file, dry_run=dry_run)
@@ -44,7 +44,7 @@ def _import_export(file: Path, dry_run: bool, as_json: bool) -> None:
 
 def _import_history(names: tuple[str, ...], since: str | None, dry_run: bool, as_json: bool) -> None:
     from remora import timestamps
-    from remora.cli import history
+    from remora.terminal import history
 
     try:
         moment = timestamps.parse(since) if since is not None else 0

@@ -3,7 +3,7 @@ import sys
 import click
 
 from remora.api import Memory
-from remora.cli import output
+from remora.terminal import output
 
 
 @click.command("ingest", epilog="""Example: echo '{"role": "user", "content": "Hi"}' | remora ingest s1 --json""")

@@ -1,10 +1,10 @@
 import click
 
-from remora.cli import output
 from remora.diagnostics.inspection import inspect
 from remora.home import Home
 from remora.repository import locate
 from remora.runtime import Runtime
+from remora.terminal import output
 
 
 @click.command("inspect", epilog="Example: remora inspect --json")

@@ -2,10 +2,10 @@ import sys
 
 import click
 
-from remora.cli import output
 from remora.door import Door
 from remora.errors import RemoraError
 from remora.learning import controls, report
+from remora.terminal import output
 
 session_argument = click.argument("session", required=False)
 yes_option = click.option("-y", "--yes", is_flag=True, help="Do not ask.")

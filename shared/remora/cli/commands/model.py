@@ -1,9 +1,9 @@
 import click
 
-from remora.cli import output
 from remora.config.loading import user_settings
 from remora.home import Home
 from remora.recall import model
+from remora.terminal import output
 
 
 @click.group("model", epilog="Example: remora model download")

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import click
 
-from remora.cli import output
 from remora.home import Home
+from remora.terminal import output
 
 
 @click.command("move", epilog="Example: remora move /mnt/data/remora")

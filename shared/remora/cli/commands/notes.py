@@ -4,10 +4,10 @@ import click
 
 from remora.api import Memory
 from remora.api.results import StoredNote
-from remora.cli import output
 from remora.cli.commands import _options
 from remora.door import Door
 from remora.notes import layout
+from remora.terminal import output
 
 
 @click.group("notes", epilog="Example: remora notes list --type fact")

@@ -4,12 +4,12 @@ from typing import Any
 import click
 
 from remora import clock
-from remora.cli import asking, output
 from remora.errors import RemoraError
 from remora.home import Home
 from remora.journal import projects
 from remora.journal.database import transaction
 from remora.runtime import Runtime
+from remora.terminal import asking, output
 
 SIZES = """
 SELECT projects.id, name, count(DISTINCT sessions.id) AS sessions, count(messages.id) AS messages,

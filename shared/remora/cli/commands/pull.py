@@ -1,7 +1,7 @@
 import click
 
-from remora.cli import output
 from remora.errors import RemoraError
+from remora.terminal import output
 
 
 @click.command("pull", epilog="Example: remora pull")

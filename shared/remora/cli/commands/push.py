@@ -3,10 +3,10 @@ import sys
 import click
 
 from remora.backends import history, outbox, overview, registry
-from remora.cli import output
 from remora.door import Door
 from remora.errors import RemoraError
 from remora.notes import workspace
+from remora.terminal import output
 
 
 @click.command("push", epilog="Example: remora push --this-project")

@@ -3,9 +3,9 @@ from typing import Any
 import click
 
 from remora.backends import overview
-from remora.cli import output
 from remora.home import Home
 from remora.runtime import Runtime
+from remora.terminal import output
 
 
 @click.command("queue", epilog="Example: remora queue --retry")
@@ -18,7 +18,7 @@ def command(retry: bool, dismiss: bool, as_json: bool) -> None:
         raise click.UsageError("Give --retry or --dismiss, not both.")
     with Runtime(Home.find()) as runtime:
         if retry or dismiss:
-            from remora.worker.client import WorkerClient
+            from remora.ipc.client import WorkerClient
 
             overview.resolve_failures(runtime.db, overview.chosen(runtime), retry=retry)
             worker = WorkerClient(runtime.home)

@@ -1,7 +1,7 @@
 import click
 
 from remora.api import Memory
-from remora.cli import output
+from remora.terminal import output
 
 
 @click.command("read", epilog="Example: remora read viking://local/messages/msg-3fa85f6457174562 --around 2")

@@ -4,11 +4,11 @@ from pathlib import Path
 import click
 
 from remora import clock
-from remora.cli import output
 from remora.config.loading import user_settings
 from remora.config.settings import Settings
 from remora.errors import RemoraError
 from remora.home import Home
+from remora.terminal import output
 
 PATH = click.Path(path_type=Path)
 

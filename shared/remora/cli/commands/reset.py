@@ -1,7 +1,7 @@
 import click
 
-from remora.cli import asking, output
 from remora.home import Home
+from remora.terminal import asking, output
 
 
 @click.command("reset", epilog="Example: remora reset --yes")

@@ -5,10 +5,10 @@ from typing import Any
 import click
 
 from remora import clock
-from remora.cli import output
 from remora.door import Door
 from remora.learning import items, review
 from remora.learning.items import Learned
+from remora.terminal import output
 
 EVIDENCE_CHARACTERS = 300
 

@@ -3,8 +3,8 @@ from typing import Any
 import click
 
 from remora.api import Memory
-from remora.cli import output
 from remora.cli.commands import _options
+from remora.terminal import output
 
 
 @click.command("search", epilog='Example: remora search "retry backoff" -n 5 --since 2026-01-01')

@@ -1,7 +1,7 @@
 import click
 
 from remora.api import Memory
-from remora.cli import output
+from remora.terminal import output
 
 
 @click.command("sessions", epilog="Example: remora sessions --all-projects")

@@ -1,10 +1,10 @@
 import click
 
 from remora import diagnostics
-from remora.cli import output
 from remora.home import Home
 from remora.repository import locate
 from remora.runtime import Runtime
+from remora.terminal import output
 
 
 @click.command("status", epilog="Example: remora status --json")

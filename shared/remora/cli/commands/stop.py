@@ -1,8 +1,8 @@
 import click
 
-from remora.cli import output
 from remora.home import Home
-from remora.worker import client
+from remora.ipc import client
+from remora.terminal import output
 
 
 @click.command("stop", epilog="Example: remora stop")

@@ -2,14 +2,14 @@ from pathlib import Path
 
 import click
 
-from remora.cli import output
 from remora.errors import RemoraError
 from remora.home import Home
+from remora.ipc.client import WorkerClient
 from remora.journal import projects
 from remora.journal.database import transaction
 from remora.repository import locate, normalise_remote
 from remora.runtime import Runtime
-from remora.worker.client import WorkerClient
+from remora.terminal import output
 
 
 @click.command("sync", epilog="Example: remora sync ~/Dropbox/remora")

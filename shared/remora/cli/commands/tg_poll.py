@@ -3,7 +3,8 @@ from typing import Literal
 
 import click
 
-from remora.cli import chats, output
+from remora.cli import chats
+from remora.terminal import output
 
 
 @click.command("tg-poll", epilog="Example: remora tg-poll --allowlist 123,-100456 --session-mode chat_topic")

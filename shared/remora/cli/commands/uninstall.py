@@ -3,9 +3,9 @@ import sys
 import click
 
 from remora import harnesses
-from remora.cli import output
 from remora.errors import RemoraError
 from remora.home import Home
+from remora.terminal import output
 from remora_installers import options
 
 
@@ -17,7 +17,7 @@ from remora_installers import options
 @options.yes
 def command(names: tuple[str, ...], everything: bool, purge: bool, dry_run: bool, yes: bool) -> None:
     """Remove what `remora install` registered. The memory is kept, unless you purge it."""
-    from remora.worker import client
+    from remora.ipc import client
     from remora_installers import registration, removal
 
     everything |= purge

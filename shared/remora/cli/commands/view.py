@@ -1,6 +1,6 @@
 import click
 
-from remora.cli import output
+from remora.terminal import output
 
 
 @click.command("view", epilog="Example: remora view")

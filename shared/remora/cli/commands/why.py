@@ -3,9 +3,9 @@ from typing import Any
 
 import click
 
-from remora.cli import output
+from remora.answers import receipts
 from remora.door import Door
-from remora.recall import receipts
+from remora.terminal import output
 
 PROMPT_CHARACTERS = 200
 

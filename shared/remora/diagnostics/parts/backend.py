@@ -6,11 +6,11 @@ from typing import Any
 
 from remora.backends import choice, outbox, overview, registry
 from remora.backends.openviking import commit_log
-from remora.diagnostics import Check
 from remora.errors import RemoraError
+from remora.health import Check
+from remora.ipc.client import WorkerClient
 from remora.repository import Place
 from remora.runtime import Runtime
-from remora.worker.client import WorkerClient
 
 ORDER = 40
 

@@ -5,9 +5,8 @@ from typing import Any
 
 from remora import clock
 from remora.config.loading import PROJECT_FILE
-from remora.control import pausing
-from remora.diagnostics import Check
-from remora.journal import projects
+from remora.health import Check
+from remora.journal import pauses, projects
 from remora.repository import Place
 from remora.runtime import Runtime
 
@@ -18,7 +17,7 @@ def status(runtime: Runtime, place: Place) -> dict[str, Any]:
     policy = runtime.policy(place)
     project: dict[str, Any] = {"id": projects.identify(runtime.db, place), "folder": str(place.root)}
     project |= {"remote": place.remote, "privacy": policy.mode, "capture": policy.capture, "recall": policy.recall}
-    project["paused"] = pausing.is_paused(runtime.db, "", project["id"], clock.now())
+    project["paused"] = pauses.is_paused(runtime.db, "", project["id"], clock.now())
     if policy.mode != "on":
         project["set_by"] = (
             PROJECT_FILE if policy.project_mode == policy.mode else f"[privacy] in {runtime.home.config}"

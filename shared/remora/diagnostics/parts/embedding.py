@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import urlsplit
 
-from remora.diagnostics import Check
+from remora.health import Check
 from remora.recall import model
 from remora.repository import Place
 from remora.runtime import Runtime

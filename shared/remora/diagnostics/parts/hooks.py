@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterator
 
 from remora import harnesses
-from remora.diagnostics import Check
 from remora.errors import RemoraError, explain
+from remora.health import Check
 from remora.repository import Place
 from remora.runtime import Runtime
 

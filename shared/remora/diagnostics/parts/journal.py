@@ -10,8 +10,8 @@ from typing import Any
 import orjson
 
 from remora import tickets
-from remora.diagnostics import Check
 from remora.errors import explain
+from remora.health import Check
 from remora.journal import projects
 from remora.repository import Place
 from remora.runtime import Runtime

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from remora.diagnostics import Check
+from remora.health import Check
 from remora.learning import budget, layout, switches
 from remora.repository import Place
 from remora.runtime import Runtime

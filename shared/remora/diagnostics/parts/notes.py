@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from remora.diagnostics import Check
+from remora.health import Check
 from remora.notes import workspace
 from remora.repository import Place
 from remora.runtime import Runtime

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from remora.diagnostics import Check
+from remora.health import Check
 from remora.repository import Place
 from remora.runtime import Runtime
 

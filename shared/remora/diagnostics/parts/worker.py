@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from remora import clock, harnesses, health
-from remora.diagnostics import Check
+from remora.health import Check
+from remora.ipc import client
 from remora.repository import Place
 from remora.runtime import Runtime
-from remora.worker import client
 from remora_hooks import relay
 
 ORDER = 30

@@ -2,10 +2,11 @@
 
 import contextlib
 
-from remora import activity, clock, tickets
+from remora import clock, tickets
+from remora.answers import activity
 from remora.backends import outbox, registry
+from remora.progress import Progress
 from remora.runtime import Runtime
-from remora.worker.jobs import Progress
 
 ORDER = 70
 

@@ -9,10 +9,10 @@ from remora.errors import explain
 from remora.journal import changes, cursors, messages
 from remora.journal.cursors import Cursor
 from remora.journal.database import transaction
+from remora.progress import Progress
 from remora.recall import view
 from remora.runtime import Runtime
 from remora.tickets import Ticket
-from remora.worker.jobs import Progress
 
 ORDER = 10
 

@@ -9,8 +9,8 @@ from remora import health
 from remora.backends import choice, outbox, registry
 from remora.config.backend import BackendSettings
 from remora.errors import RemoraError, explain
+from remora.progress import Progress
 from remora.runtime import Runtime
-from remora.worker.jobs import Progress
 
 if TYPE_CHECKING:
     from remora.backends.delivery import Courier

@@ -4,8 +4,8 @@ import os
 import sys
 import threading
 
+from remora.progress import Progress
 from remora.runtime import Runtime
-from remora.worker.jobs import Progress
 
 ORDER = 20
 NICENESS = 5

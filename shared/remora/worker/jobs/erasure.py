@@ -3,8 +3,8 @@
 from remora import clock, erasure
 from remora.control import selection
 from remora.journal import changes
+from remora.progress import Progress
 from remora.runtime import Runtime
-from remora.worker.jobs import Progress
 
 ORDER = 15
 

@@ -1,9 +1,9 @@
 """Learn with a model, if one is configured. What was learned before is looked after even if none is."""
 
-from remora import erasure
+from remora import deletion
 from remora.learning import budget, retraction, switches, workspace
+from remora.progress import Progress
 from remora.runtime import Runtime
-from remora.worker.jobs import Progress
 
 ORDER = 40
 
@@ -15,7 +15,7 @@ class Job:
     def step(self, urgent: bool) -> Progress:
         runtime = self.runtime
         if retracted := retraction.retract(runtime):
-            erasure.scrub(runtime.db)
+            deletion.scrub(runtime.db)
         changed = workspace.synchronise(runtime) or bool(retracted)
         if switches.why_off(runtime.settings):
             return Progress(changed)

@@ -3,8 +3,8 @@
 import time
 
 from remora import harnesses
+from remora.progress import Progress
 from remora.runtime import Runtime
-from remora.worker.jobs import Progress
 
 ORDER = 45
 

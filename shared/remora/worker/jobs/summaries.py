@@ -4,9 +4,9 @@ import time
 
 from remora.journal import changes
 from remora.notes import workspace
+from remora.progress import Progress
 from remora.runtime import Runtime
 from remora.summaries import building
-from remora.worker.jobs import Progress
 
 ORDER = 30
 

@@ -4,9 +4,9 @@ import time
 from pathlib import Path
 
 from remora import health
+from remora.progress import Progress
 from remora.runtime import Runtime
 from remora.sync import folders
-from remora.worker.jobs import Progress
 
 ORDER = 50
 STEP_SECONDS = 2.0

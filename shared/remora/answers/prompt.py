@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, field, replace
 
+from remora.answers import search
 from remora.privacy.redaction import clean
-from remora.recall import excerpts, gate, ranking, repeats, scope, search
+from remora.recall import excerpts, gate, ranking, repeats, scope
 from remora.recall.candidates import Filter
 from remora.recall.gate import Gate
 from remora.recall.items import Item

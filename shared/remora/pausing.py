@@ -1,11 +1,10 @@
 """Pause a session or a project. What is said meanwhile is never stored, sent, or caught up later."""
 
 import re
-from sqlite3 import Connection
 from typing import NamedTuple
 
 from remora.home import Home
-from remora.journal import projects, sessions, tombstones
+from remora.journal import pauses, projects, sessions, tombstones
 from remora.journal.database import transaction
 from remora.repository import Place
 from remora.runtime import Runtime
@@ -45,15 +44,6 @@ def apply(home: Home, switch: Switch, place: Place, session: str, at: int) -> st
             tombstones.black_out(db, scope, at, None, "paused")
         else:
             tombstones.end_blackout(db, scope, at, "paused")
-            if not switch.whole_project and is_paused(db, session, projects.identify(db, place), at):
+            if not switch.whole_project and pauses.is_paused(db, session, projects.identify(db, place), at):
                 return "Memory is still paused for the whole project; resume the project."
     return switch.confirmation()
-
-
-def any_paused(db: Connection) -> bool:
-    return db.execute("SELECT 1 FROM blackouts WHERE until IS NULL AND reason = 'paused'").fetchone() is not None
-
-
-def is_paused(db: Connection, session: str, project: str, at: int) -> bool:
-    query = "SELECT since, until FROM blackouts WHERE scope IN (?, ?) AND reason = 'paused'"
-    return tombstones.covers([(since, until) for since, until in db.execute(query, (session, project))], at)

@@ -4,7 +4,8 @@ import itertools
 from sqlite3 import Connection
 from typing import Any
 
-from remora import activity, addresses, clock
+from remora import addresses, clock
+from remora.answers import activity
 from remora.journal import messages, notes, projects
 from remora.learning import items as learned
 from remora.runtime import Runtime

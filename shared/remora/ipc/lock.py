@@ -25,24 +25,24 @@ def take(lock: BaseFileLock, wait_seconds: float = 0) -> bool:
 def sign(home: Home) -> None:
     """Say who holds the worker's lock."""
     with contextlib.suppress(OSError):
-        _signature_file(home).unlink(missing_ok=True)
-        _signature_file(home).write_text(f"{os.getpid()} {_process_space()}")
+        signature_file(home).unlink(missing_ok=True)
+        signature_file(home).write_text(f"{os.getpid()} {_process_space()}")
 
 
 def unsign(home: Home) -> None:
-    _signature_file(home).unlink(missing_ok=True)
+    signature_file(home).unlink(missing_ok=True)
 
 
 def kill_holder(home: Home, with_signal: int = signal.SIGKILL) -> None:
     """End a worker that holds the lock and does not answer. The journal's transactions make it safe."""
     with contextlib.suppress(OSError):
-        pid, _, space = _signature_file(home).read_text().partition(" ")
+        pid, _, space = signature_file(home).read_text().partition(" ")
         # In a container that shares this home, the same number is another process.
         if space == _process_space():
             os.kill(int(pid), with_signal)
 
 
-def _signature_file(home: Home) -> Path:
+def signature_file(home: Home) -> Path:
     return home.root / "run" / "worker.pid"
 
 

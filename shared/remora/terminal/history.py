@@ -9,11 +9,11 @@ from contextlib import contextmanager
 from remora import harnesses
 from remora.capture import importing
 from remora.capture.importing import Report
-from remora.cli import output
 from remora.errors import RemoraError
 from remora.home import Home
+from remora.ipc.client import WorkerClient
 from remora.runtime import Runtime
-from remora.worker.client import WorkerClient
+from remora.terminal import output
 
 LOG_SECONDS = 3.0
 CACHE_KIB = 48_000
