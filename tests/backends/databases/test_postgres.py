@@ -68,6 +68,22 @@ def test_each_failure_is_one_line_with_its_fix_and_no_password(postgres, machine
     assert [file for file in user.sandbox.holds(PASSWORD) if not file.name.startswith("config")] == []
 
 
+def test_a_missing_root_certificate_is_not_taken_for_a_missing_database(tmp_path):
+    def agree_to_tls():
+        with listener.accept()[0] as client:
+            client.recv(8)
+            client.sendall(b"S")
+            client.recv(1)
+
+    with socket.create_server(("127.0.0.1", 0)) as listener, ThreadPoolExecutor(1) as pool:
+        listener.settimeout(30)
+        pool.submit(agree_to_tls)
+        options = f"gssencmode=disable&sslmode=verify-full&sslrootcert={tmp_path}/absent"
+        url = f"postgresql://alice@127.0.0.1:{listener.getsockname()[1]}/memory?{options}"
+        with store_for(url) as store, pytest.raises(Denied, match="add sslrootcert"):
+            store.open()
+
+
 def test_a_server_without_pgvector(tmp_path):
     server = cluster()
     name = server.create_database(extension=False)

@@ -33,6 +33,7 @@ REFUSALS = {
     "not permitted to log in": "does not let this role log in; have an administrator run ALTER ROLE … LOGIN",
     "permission denied for database": "does not let this role in; have an administrator GRANT CONNECT",
     "authentication failed": "refused the login; check the user and backend.password",
+    "root certificate file": "cannot be verified; add sslrootcert=FILE or sslrootcert=system to backend.url",
     "does not exist": "has no such database or role; create it, or correct backend.url",
 }
 

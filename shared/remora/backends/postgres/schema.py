@@ -9,7 +9,6 @@ from remora.backends.postgres.connections import Connection
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 LOCK = int.from_bytes(b"remora")
-# Before 15 anyone may create functions in the schema `public`, which `search` has on its path.
 OLDEST_SERVER = 150000
 OLDEST_PGVECTOR = (0, 8)
 
@@ -35,13 +34,13 @@ def migrate(connection: Connection) -> None:
 
 
 def _apply(connection: Connection, names: list[str]) -> None:
-    extension = sql.Identifier(_extension_schema(connection))
+    extension = sql.Identifier(_extension_schema(connection)).as_bytes(connection)
     if not connection.execute("SELECT FROM pg_namespace WHERE nspname = 'remora'").rowcount:
         connection.execute("CREATE SCHEMA remora")
-    connection.execute(sql.SQL("SET LOCAL search_path = remora, {}, pg_temp").format(extension))
+    connection.execute("SET LOCAL search_path = remora, pg_temp")
     connection.execute("CREATE TABLE IF NOT EXISTS migrations (name text PRIMARY KEY)")
     for name in names:
-        connection.execute((MIGRATIONS / f"{name}.sql").read_bytes())
+        connection.execute((MIGRATIONS / f"{name}.sql").read_bytes().replace(b"@vector@", extension))
         connection.execute("INSERT INTO migrations VALUES (%s)", (name,))
 
 

@@ -235,9 +235,10 @@ class PostgresStore:
     def _writing(self) -> Iterator[Connection]:
         with self.connections.use(SECONDS) as connection, connection.transaction():
             # The timeouts free the member's lock if this machine goes silent while holding it.
+            # The path keeps out functions that another member has created in a schema open to all.
             connection.execute(
                 "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL statement_timeout = '55s';"
-                " SET LOCAL idle_in_transaction_session_timeout = '20s';"
+                " SET LOCAL idle_in_transaction_session_timeout = '20s'; SET LOCAL search_path = pg_catalog, pg_temp;"
                 " INSERT INTO remora.members DEFAULT VALUES ON CONFLICT DO NOTHING;"
                 f" SELECT FROM remora.members WHERE {MINE} FOR NO KEY UPDATE"
             )

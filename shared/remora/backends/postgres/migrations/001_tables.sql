@@ -1,4 +1,6 @@
 -- Times are milliseconds since 1970. A user is the role that logged in.
+-- pgvector's schema is never on the search path: a member who may create functions there could stand in for a
+-- built-in one, and be run as the schema's owner. So its names are qualified, with a mark that schema.py fills in.
 
 CREATE TABLE settings (
     only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row),
@@ -83,7 +85,7 @@ CREATE TABLE vectors (
     document bigint NOT NULL REFERENCES documents ON DELETE CASCADE,
     project bigint NOT NULL,
     part smallint NOT NULL,
-    embedding halfvec NOT NULL,
+    embedding @vector@.halfvec NOT NULL,
     PRIMARY KEY (document, part)
 );
 ALTER TABLE vectors ALTER embedding SET STORAGE MAIN;

@@ -1,7 +1,14 @@
 -- A member is a role with USAGE on this schema; without it, these grants give nothing.
 -- TRUNCATE, which row-level security does not cover, is never granted.
 GRANT SELECT ON migrations, settings TO PUBLIC;
-GRANT SELECT, INSERT, UPDATE, DELETE ON members, projects, sessions, documents, vectors, derived, erasures TO PUBLIC;
+GRANT SELECT, UPDATE, DELETE ON members, projects, sessions, documents, vectors, derived, erasures TO PUBLIC;
+GRANT INSERT ON members, sessions, vectors, derived, erasures TO PUBLIC;
+-- All columns but `number`: a member who chose one ahead of the sequence would make another's insert fail.
+GRANT INSERT (owner, id, name, aliases, shared) ON projects TO PUBLIC;
+GRANT INSERT (
+    project, created_at, position, length, recallable, scripted, verified, importance, owner, id, kind, role, session,
+    harness, author, subfolder, revision, tags, supersedes, machine, content, terms, details
+) ON documents TO PUBLIC;
 
 ALTER TABLE members ENABLE ROW LEVEL SECURITY;
 ALTER TABLE projects ENABLE ROW LEVEL SECURITY;
@@ -34,10 +41,11 @@ BEGIN
     IF FOUND THEN
         DELETE FROM vectors;
         DROP INDEX IF EXISTS vectors_by_meaning;
-        EXECUTE format('ALTER TABLE vectors ALTER embedding TYPE halfvec(%s)', dimensions);
+        EXECUTE format('ALTER TABLE vectors ALTER embedding TYPE @vector@.halfvec(%s)', dimensions);
         ALTER TABLE vectors ALTER embedding SET STORAGE MAIN;
         EXECUTE format(
-            'CREATE INDEX vectors_by_meaning ON vectors USING hnsw ((binary_quantize(embedding)::bit(%s)) bit_hamming_ops)',
+            'CREATE INDEX vectors_by_meaning ON vectors USING hnsw'
+            ' ((@vector@.binary_quantize(embedding)::bit(%s)) @vector@.bit_hamming_ops)',
             dimensions
         );
     END IF;

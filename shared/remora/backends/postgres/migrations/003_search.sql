@@ -2,26 +2,29 @@
 -- runs as the schema's owner, and its first statement applies the rule of the policies: own or shared.
 
 -- Up to so many documents, comparing all their vectors is quick, and exact. Past that, HNSW finds a shortlist.
-CREATE FUNCTION nearest(scope bigint[], documents bigint, only_these bigint[], query halfvec, wanted integer)
+CREATE FUNCTION nearest(scope bigint[], documents bigint, only_these bigint[], query @vector@.halfvec, wanted integer)
 RETURNS bigint[] LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 DECLARE
     shortlist bigint[] := only_these;
 BEGIN
     IF shortlist IS NULL AND documents <= 10000 THEN
         RETURN ARRAY(
-            SELECT document FROM vectors WHERE project = ANY (scope) ORDER BY embedding <#> query LIMIT 2 * wanted
+            SELECT document FROM vectors WHERE project = ANY (scope)
+            ORDER BY embedding OPERATOR(@vector@.<#>) query LIMIT 2 * wanted
         );
     ELSIF shortlist IS NULL THEN
         PERFORM set_config('hnsw.iterative_scan', 'relaxed_order', true), set_config('hnsw.ef_search', '400', true);
         -- Adding 0 keeps the planner from the index by project.
         EXECUTE format(
             'SELECT ARRAY(SELECT document FROM vectors WHERE project + 0 = ANY ($1)'
-            ' ORDER BY binary_quantize(embedding)::bit(%s) <~> binary_quantize($2) LIMIT $3)',
-            vector_dims(query)
+            ' ORDER BY @vector@.binary_quantize(embedding)::bit(%s)'
+            ' OPERATOR(@vector@.<~>) @vector@.binary_quantize($2) LIMIT $3)',
+            @vector@.vector_dims(query)
         ) INTO shortlist USING scope, query, greatest(8 * wanted, 400);
     END IF;
     RETURN ARRAY(
-        SELECT document FROM vectors WHERE document = ANY (shortlist) ORDER BY embedding <#> query LIMIT 2 * wanted
+        SELECT document FROM vectors WHERE document = ANY (shortlist)
+        ORDER BY embedding OPERATOR(@vector@.<#>) query LIMIT 2 * wanted
     );
 END $$;
 
@@ -33,7 +36,7 @@ DECLARE
     me text := session_user;
     -- A word in more documents than this says little. Only so many are read, and a sample tells how common it is.
     most_postings integer := CASE WHEN within IS NULL THEN greatest(12000 / greatest(cardinality(words), 3), 500) END;
-    visible bigint[]; total bigint; total_terms bigint; chosen bigint[]; query halfvec;
+    visible bigint[]; total bigint; total_terms bigint; chosen bigint[]; query @vector@.halfvec;
     by_keyword bigint[]; by_meaning bigint[]; frequencies json;
 BEGIN
     SELECT array_agg(number), coalesce(sum(documents), 0), coalesce(sum(terms), 0) INTO visible, total, total_terms FROM (
@@ -82,8 +85,11 @@ BEGIN
         LIMIT wanted
     ) INTO frequencies, by_keyword;
 
-    IF EXISTS (SELECT FROM settings WHERE only_row AND embedder = model AND size = vector_dims(meaning::halfvec)) THEN
-        query := meaning::halfvec;
+    IF EXISTS (
+        SELECT FROM settings
+        WHERE only_row AND embedder = model AND size = @vector@.vector_dims(meaning::@vector@.halfvec)
+    ) THEN
+        query := meaning::@vector@.halfvec;
         by_meaning := ARRAY(
             SELECT number FROM unnest(nearest(visible, total, chosen, query, wanted)) WITH ORDINALITY AS n (number, rank)
             GROUP BY number ORDER BY min(rank) LIMIT wanted
@@ -108,7 +114,7 @@ BEGIN
             SELECT d.id, nullif(d.owner, me) AS owner, kind, role, left(content, 100000) AS content, created_at, session,
                 harness, author, revision, importance, verified, scripted, subfolder, recallable,
                 (SELECT p.id FROM projects AS p WHERE p.number = d.project) AS project,
-                (SELECT -min(embedding <#> query) FROM vectors WHERE document = d.number) AS similarity,
+                (SELECT -min(embedding OPERATOR(@vector@.<#>) query) FROM vectors WHERE document = d.number) AS similarity,
                 (
                     SELECT o.id FROM documents AS o WHERE o.project = d.project AND o.session = d.session
                         AND (o.created_at, o.position, o.number) < (d.created_at, d.position, d.number)
