@@ -48,6 +48,17 @@ def test_pull_rebuilds_the_journal_and_sends_nothing_back(database, desktop, lap
     assert (laptop.pull()["messages"], len(database.messages("s"))) == (0, 61)
 
 
+def test_a_reply_that_was_pulled_half_written_is_completed_by_the_next_pull(desktop, laptop):
+    desktop.say("other", "How do we deploy?")
+    db, at, session = desktop.runtime.db, clock.now(), sessions.Session("s", desktop.project(), "opencode")
+    for text, new in (("We deploy", 2), (NOMAD, 0)):
+        with transaction(db):
+            messages.store(db, session, [Message("reply", "assistant", text, at, may_grow=True)])
+        desktop.deliver()
+        assert laptop.pull()["messages"] == new
+        assert messages.get(laptop.runtime.db, "reply").content == text
+
+
 def test_an_empty_home_finds_identifiers_and_cjk_and_can_read_them(desktop, laptop):
     desktop.say("a", "The bug is in parseOrderTotal")
     desktop.say("b", "我们用数据库迁移脚本")

@@ -32,9 +32,13 @@ class Pull:
         self.refused: list[str] = []
 
     def run(self) -> None:
-        db = self.runtime.db
         while erasures.follow(self.runtime, self.name, self.store):
             pass
+        with self.intake:
+            self._copy()
+
+    def _copy(self) -> None:
+        db = self.runtime.db
         own = [project for project in self.store.projects() if project.owner is None]
         with transaction(db):
             for project in own:
@@ -68,13 +72,16 @@ class Pull:
 
     def _session(self, project: str, conversation: Conversation) -> None:
         db, ids = self.runtime.db, self.store.ids(project, conversation.id)
-        for documents in self._fetch([id_ for id_ in ids if not messages.get(db, id_)]):
+        new = {id_ for id_ in ids if not messages.get(db, id_)}
+        for documents in self._fetch([id_ for id_ in ids if id_ in new or _may_have_grown(db, id_, conversation)]):
             with transaction(db):
                 for document in documents:
-                    self.intake.apply(records.to_message(document, project), ORIGIN)
+                    held = messages.get(db, document.id)
+                    if held is None or held.provisional or len(document.content) > len(held.content):
+                        self.intake.apply(records.to_message(document, project), ORIGIN)
                 if (session := sessions.get(db, conversation.id)) is None:
                     continue
-                for document in (document for document in documents if messages.get(db, document.id)):
+                for document in (each for each in documents if each.id in new and messages.get(db, each.id)):
                     outbox.mark_held(db, self.name, "message", document.id, session.project, session.id)
                     self.counts["messages"] += 1
                 if not session.title:
@@ -95,6 +102,12 @@ class Pull:
             return
         self.counts["notes"] += outcome != "ignored"
         self.counts["conflicts"] += outcome == "conflict"
+
+
+def _may_have_grown(db: Connection, id_: str, conversation: Conversation) -> bool:
+    """A harness may write a turn in pieces, and the journal does not record which were whole."""
+    held = messages.get(db, id_)
+    return bool(conversation.harness and held and held.session == conversation.id and not held.withdrawn)
 
 
 def _adoptable(db: Connection, project: Project) -> list[str]:

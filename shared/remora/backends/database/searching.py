@@ -17,6 +17,8 @@ from remora.recall.query import Query
 from remora.runtime import Runtime
 
 MAX_PERIODS = 2
+# In a label, these would let a teammate close it early, and so speak under another name.
+BRACKETS = str.maketrans("[]", "()")
 PLAIN_FIELDS = ("kind", "content", "created_at", "role", "session", "harness", "author", "revision", "importance")
 
 
@@ -91,5 +93,5 @@ def _attribute(hit: Hit, owner: str) -> None:
         speaker = f"{hit.author} via {owner}"
     else:
         speaker = owner if hit.kind == "note" or hit.role == "user" else f"{owner}'s {hit.role}"
-    hit.labels = (*hit.labels, *filter(None, [hit.harness]), speaker)
-    hit.author = speaker
+    hit.labels = tuple(label.translate(BRACKETS) for label in (*hit.labels, hit.harness, speaker) if label)
+    hit.author = hit.labels[-1]
