@@ -2,7 +2,7 @@
 
 import pytest
 
-from remora import browsing
+from remora import addresses, browsing
 from remora.backends.database import operations
 from remora.door import Door
 from remora.errors import RemoraError
@@ -114,6 +114,15 @@ def test_a_local_only_project_cannot_be_shared(alice):
     with pytest.raises(RemoraError, match="local-only"):
         alice.share()
     assert operations.list_projects(alice.runtime) == []
+
+
+def test_the_databases_copy_is_no_way_into_a_project_that_became_local_only(alice):
+    (said,) = alice.say("s", NOMAD)
+    alice.deliver()
+    assert operations.read(alice.runtime, addresses.IN_DATABASE + said) == NOMAD
+    alice.sandbox.configure(privacy={"rules": [{"folder": str(alice.sandbox.project), "mode": "local-only"}]})
+    with pytest.raises(RemoraError, match="keeps its text"):
+        operations.read(alice.runtime, addresses.IN_DATABASE + said)
 
 
 def test_the_owner_resets_the_vectors_and_members_send_theirs_again(postgres, machine, alice):

@@ -12,7 +12,7 @@ from remora.errors import RemoraError
 from remora.home import Home
 from remora.ipc.client import WorkerClient
 from remora.ipc.operations import operation
-from remora.journal import projects, tombstones
+from remora.journal import messages, notes, projects, sessions, tombstones
 from remora.journal.database import transaction
 from remora.repository import locate
 from remora.runtime import Runtime
@@ -86,7 +86,15 @@ def read(runtime: Runtime, address: str) -> str:
         found = replica.store.get([id_], owner=owner)
     if not found or (owner is None and tombstones.is_buried(runtime.db, id_)):
         raise RemoraError(f"there is nothing at {address}: it was erased, or its project is no longer shared")
+    if owner is None and not projects.may_leave(runtime.db, runtime.settings.privacy, _project_here(runtime, id_)):
+        raise RemoraError(f"{address} belongs to a project that now keeps its text to itself; read it there, by its id")
     return found[0].content
+
+
+def _project_here(runtime: Runtime, id_: str) -> str | None:
+    db = runtime.db
+    holder = sessions.get(db, message.session) if (message := messages.get(db, id_)) else notes.get(db, id_)
+    return holder.project if holder else None
 
 
 @contextmanager
