@@ -8,21 +8,25 @@ EDGE_CHARACTERS = 400
 MAX_READ_CHARACTERS = 4000
 
 # Looking for these is much cheaper than the pattern, and most text has none.
-INSTRUCTION_HINTS = ("always", "never", "now on", "forward", "future", "rule", "prefer", "remember", "ever", "must")
+INSTRUCTION_HINTS = (
+    *("always", "ever", "now on", "forward", "future", "rule", "prefer", "remember", "must"),
+    *("t use", "stop using", "only use"),
+)
 INSTRUCTION = (
     r"(?:^|[.,:;!\n(-]|\b(?:and|but|please|we|you|i|should|must|to|is|are))\s*(?:always|never)\b(?! ?mind)"
     r"|\bfrom now on\b|\bgoing forward\b|\bin (?:the )?future\b|\b(?:house|new|general|team|one|standing) rule\b"
-    r"|\brule(?: for [\w ]{1,20})?:|\b(?:i|we) (?:\w+ )?prefer\b|\bremember(?::| that| to)|\bdo(?:n.?t| not) ever\b"
+    r"|\brule:|\b(?:i|we) (?:\w+ )?prefer\b|\bremember(?::| that| to)|\bdo(?:n.?t| not) ever\b"
     r"|\b(?:whenever|every time) (?:you|we)\b|\b(?:every|all|any) [\w -]{1,40} must\b"
+    r"|(?:^|[.,:;!\n]|\b(?:please|we))\s*(?:do(?:n.?t| not) use|stop using|only use)\b"
 )
 # Chinese, Japanese and Korean for "from now on", "always" and "never".
 UNSPACED_INSTRUCTIONS = (
-    *("以后", "今后", "从现在", "一律", "永远", "始终", "务必", "记住", "禁止", "统一用", "都要", "都用"),
+    *("以后", "今后", "从现在", "一律", "永远", "始终", "务必", "记住", "禁止", "都要", "都用"),
     *("今後", "これからは", "必ず", "常に", "絶対に"),
     *("앞으로", "항상", "절대", "반드시"),
 )
 CHANGE = (
-    r"\b(?:now|no longer|any ?more|instead of|(?:is|are) gone|(?:up|down) from|from \S{1,20} to"
+    r"\b(?:now|no longer|any ?more|instead of|from \S{1,20} to"
     r"|switch(?:ed|ing)?|mov(?:ed?|ing)|migrat(?:ed|ing)|renam(?:ed?|ing)|replac(?:ed?|es|ing)|chang(?:ed|ing)"
     r"|bumped|raised|lowered|increased|reduced|dropped|removed|reverted|(?:up|down)graded)\b"
     r"|改成|改为|改用|换成|不再|迁移|変更|移行|변경|바꿨"
