@@ -55,6 +55,11 @@ def test_a_store_of_one_fact_gives_it(either):
     assert "Nomad" in either.context("how do we deploy?")
 
 
+def test_a_request_to_explain_is_not_taken_for_a_general_question(either):
+    either.say("Pick a date library.", "I went with Luxon, because it handles time zones without a plugin.")
+    assert "time zones" in either.context("explain luxon")
+
+
 def test_the_newer_fact_comes_first_and_the_older_is_marked(either):
     either.say(FACT, on="2025-01-01T12:00:00Z")
     either.say("We moved the staging database to port 7000 after the outage in the spring.", on="2025-03-01T12:00:00Z")

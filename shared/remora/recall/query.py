@@ -17,7 +17,7 @@ EDGE_CHARACTERS = 600
 WHOLE_CHARACTERS, EMBEDDED_CHARACTERS = 260, 200
 MAX_TERMS = 40
 ERROR_MARKS = ("Error: ", "Exception: ", "error: ", "panic: ", "FATAL", "ERROR", "FAIL")
-GENERAL_OPENINGS = ("how do i ", "how to ", "how can i ", "what is a ", "what is an ", "what's a ", "explain ")
+GENERAL_OPENINGS = ("how do i ", "how to ", "how can i ", "what is a ", "what is an ", "what's a ")
 GENERAL_PHRASES = ("difference between", "是什么意思", "的区别", "什么是")
 OURS = frozenset({"we", "our", "us", "here", "this", "again", "the"})
 
