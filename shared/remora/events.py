@@ -87,7 +87,7 @@ def _recall(runtime: Runtime, harness: Harness, ticket: Ticket, situation: Situa
     recalled = inject(runtime, situation, prompt=prompt, starting=starting, forked=forked)
     if not ticket.probe:
         view.add(runtime.home, situation.session, sorted(situation.view.shown - before), started=starting)
-        activity.record_injection(runtime, ticket, situation, recalled)
+        runtime.afterwards(lambda: activity.record_injection(runtime, ticket, situation, recalled))
     return recalled.context
 
 

@@ -38,6 +38,7 @@ class Runtime:
         self.home = home
         self.writable = writable
         self.residents = residents
+        self.postponed: list[Callable[[], object]] | None = None  # a list while the worker answers a hook
         self._db: sqlite3.Connection | None = None
 
     @property
@@ -54,6 +55,13 @@ class Runtime:
 
     def policy(self, place: Place) -> Policy:
         return policy_for(self.home, self.settings, place)
+
+    def afterwards(self, chore: Callable[[], object]) -> None:
+        """Do bookkeeping that no hook should wait for: in the worker once it has answered, and elsewhere now."""
+        if self.postponed is None:
+            chore()
+        else:
+            self.postponed.append(chore)
 
     def close(self) -> None:
         """Let go of the journal; the next use opens it again."""

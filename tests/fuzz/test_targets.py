@@ -11,15 +11,12 @@ FOUND = Path(__file__).with_name("found")
 
 
 @pytest.mark.parametrize("name", targets.TARGETS)
-def test_seeded_mutations(name):
+def test_it_survives(name):
+    for path in sorted(FOUND.glob(f"{name}-*")):
+        targets.TARGETS[name](path.read_bytes())
     rng, seeds = random.Random(name), targets.seeds(name)
     for _ in range(150):
         data = bytearray(rng.randbytes(4) + rng.choice(seeds)[4:])
         if rng.random() < 0.3:
             data[rng.randrange(len(data))] = rng.randrange(256)
         targets.TARGETS[name](bytes(data))
-
-
-@pytest.mark.parametrize("path", sorted(FOUND.glob("*")), ids=lambda path: path.name)
-def test_inputs_that_once_failed(path):
-    targets.TARGETS[path.name.partition("-")[0]](path.read_bytes())

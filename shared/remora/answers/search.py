@@ -76,7 +76,7 @@ def _embed(runtime: Runtime, query: Query, within: Filter, patient: bool) -> "Sp
     except RemoraError as error:
         health.failed(runtime.home, "embedding.query", error)
         return None
-    health.succeeded(runtime.home, "embedding.query")
+    runtime.afterwards(lambda: health.succeeded(runtime.home, "embedding.query"))
     return space
 
 

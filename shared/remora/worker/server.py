@@ -1,6 +1,7 @@
 """The worker's socket: take requests until there is no reason to stay."""
 
 import contextlib
+import gc
 import json
 import logging
 import os
@@ -56,6 +57,8 @@ class Server:
     def run(self) -> None:
         # A hook should not wait the default 5 ms each time that it needs the interpreter back.
         sys.setswitchinterval(0.0005)
+        # Nor for the collector, which by default runs several times in each search.
+        gc.set_threshold(50_000)
         signal.signal(signal.SIGTERM, lambda *_: self._stop())
         self._current_settings()
         log.info("worker %d started", os.getpid())
@@ -161,10 +164,15 @@ class Server:
         try:
             connection.sendall(relay.ACCEPTED)
             with self._runtime() as runtime:
-                output = events.handle(runtime, ticket, wire.read_object(body))
-            if output:
-                connection.sendall(output)
-            connection.shutdown(socket.SHUT_WR)
+                runtime.postponed = []
+                try:
+                    if output := events.handle(runtime, ticket, wire.read_object(body)):
+                        connection.sendall(output)
+                    connection.shutdown(socket.SHUT_WR)
+                finally:
+                    chores, runtime.postponed = runtime.postponed, None
+                    for chore in chores:
+                        chore()
         finally:
             self.lanes.wake(only_first=True)
             self.lanes.answering(-1)
