@@ -20,8 +20,6 @@ from remora.runtime import Runtime
 
 BACKUPS = "backups"
 JOURNAL_FILES = tuple(archive.JOURNAL + suffix for suffix in ("", "-wal", "-shm"))
-# Made from the journal, and wrong for any other.
-DERIVED = ("cache", "index")
 
 
 def restore(home: Home, source: Path) -> Path:
@@ -80,8 +78,6 @@ def _set_aside(home: Home, label: str, names: Iterable[str]) -> Path:
     for name in names:
         with contextlib.suppress(FileNotFoundError):
             (home.root / name).rename(folder / name)
-    for name in DERIVED:
-        shutil.rmtree(home.root / name, ignore_errors=True)
     return folder
 
 
