@@ -10,9 +10,9 @@ import time
 # user's prompt. Installed commands keep this form for good.
 BOOT = "import sys;sys.path.append(sys.argv[1]);import remora_hooks.{harness} as h;h.main()"
 
-DEADLINE_SECONDS = 1.8
+DEADLINE_SECONDS = 1.65
 ACCEPT_SECONDS = 0.4
-ANSWER_SECONDS = 1.5
+ANSWER_SECONDS = 1.4
 MAX_INPUT_BYTES = 32 << 20
 MAX_PATH_BYTES = 4000
 MAX_NAME_BYTES = 255

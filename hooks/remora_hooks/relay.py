@@ -64,4 +64,6 @@ def start_worker(home: str, *flags: str) -> None:
     silence = [(posix.POSIX_SPAWN_OPEN, stream, "/dev/null", posix.O_RDWR, 0) for stream in (0, 1, 2)]
     import os
 
-    os.waitpid(os.posix_spawn("/bin/sh", command, os.environ, file_actions=silence, setsid=True), 0)
+    # glibc would give each of the worker's threads a heap of its own, and keep them all.
+    env = {"MALLOC_ARENA_MAX": "2", **os.environ}
+    os.waitpid(os.posix_spawn("/bin/sh", command, env, file_actions=silence, setsid=True), 0)
