@@ -172,8 +172,7 @@ class RemoteEmbedder(Embedder):
 
 
 def _unit(raw: Vectors) -> Vectors:
-    unit: Vectors = raw / np.maximum(np.linalg.norm(raw, axis=-1, keepdims=True), np.float32(1e-12))
-    return unit
+    return np.asarray(raw / np.maximum(np.linalg.norm(raw, axis=-1, keepdims=True), 1e-12), np.float32)
 
 
 def _mean_cosine(vectors: Vectors) -> float:
