@@ -39,6 +39,7 @@ class Runtime:
         self.writable = writable
         self.residents = residents
         self.postponed: list[Callable[[], object]] | None = None  # a list while the worker answers a hook
+        self._opened_file: tuple[int, int] | None = None
         self._db: sqlite3.Connection | None = None
 
     @property
@@ -48,10 +49,22 @@ class Runtime:
 
     @property
     def db(self) -> sqlite3.Connection:
+        # A restore, reset or move stops the worker, but another program could go on writing to the old file.
+        watching = self.writable and self.residents is None and self._db is not None and not self._db.in_transaction
+        if watching and self._journal_file() not in (None, self._opened_file):
+            self.close()
         if self._db is None:
             open_database = database.open_journal if self.writable else database.open_read_only
             self._db = open_database(self.home.journal)
+            self._opened_file = self._journal_file()
         return self._db
+
+    def _journal_file(self) -> tuple[int, int] | None:
+        try:
+            status = self.home.journal.stat()
+        except OSError:
+            return None
+        return status.st_dev, status.st_ino
 
     def policy(self, place: Place) -> Policy:
         return policy_for(self.home, self.settings, place)

@@ -137,3 +137,21 @@ def test_move_keeps_hooks_working(sandbox, session, monkeypatch, other_disk):
     assert contents(sandbox) == before
     assert execute(target / "journal.db", "SELECT count(*) FROM messages") == [(4,)]
     sandbox.run("stop")
+
+
+def test_a_program_that_stays_open_follows_a_reset(sandbox):
+    with sandbox.memory() as memory:
+        memory.ingest("s", {"role": "user", "content": "before"})
+        sandbox.run("reset", "--yes")
+        memory.ingest("s", {"role": "user", "content": "after"})
+    assert sandbox.turns("s") == [{"role": "user", "text": "after"}]
+
+
+def test_pauses_outlast_a_reset_though_the_project_has_gained_a_remote(sandbox):
+    sandbox.run("pause", "--learning")
+    sandbox.git(sandbox.project, "remote", "add", "origin", "git@example.com:acme/shop.git")
+    sandbox.run("pause")
+    sandbox.run("reset", "--yes")
+    project = sandbox.json("status")["project"]
+    assert project["paused"]
+    assert execute(sandbox.home.journal, "SELECT scope, until FROM learning_pauses") == [(project["id"], None)]

@@ -22,20 +22,21 @@ BACKUPS = "backups"
 JOURNAL_FILES = tuple(archive.JOURNAL + suffix for suffix in ("", "-wal", "-shm"))
 
 
-def restore(home: Home, source: Path) -> Path:
-    """Returns the folder that now holds what was replaced."""
+def restore(home: Home, source: Path) -> tuple[Path, bool]:
+    """Returns the folder that now holds what was replaced, and whether its tombstones could be read."""
     with tempfile.TemporaryDirectory(prefix=".restore-", dir=home.folder(BACKUPS)) as scratch:
         unpacked = Path(scratch)
         archive.unpack(source, unpacked)
         with client.held_off(home):
             # Restoring may be meant to undo a `forget`, but never a pause.
-            _carry_tombstones(home.journal, unpacked / archive.JOURNAL, but_not="forgotten")
+            carried = _carry_tombstones(home.journal, unpacked / archive.JOURNAL, but_not="forgotten")
+            carried |= not home.journal.exists()
             kept = _set_aside(home, "replaced", [*JOURNAL_FILES, *ROOTS])
             # The journal goes last: with it in place, notes whose files are missing would count as deleted.
             for name in (*ROOTS, archive.CONFIG, archive.JOURNAL):
                 if (unpacked / name).exists() and not (name == archive.CONFIG and home.config.exists()):
                     (unpacked / name).replace(home.root / name)
-    return kept
+    return kept, carried
 
 
 def reset(home: Home) -> Path:
@@ -99,6 +100,19 @@ def _carry_tombstones(old: Path, new: Path, but_not: str = "") -> bool:
                     # A pause that was open in the backup may have ended since.
                     db.execute("DELETE FROM blackouts WHERE (scope, since, reason) = (?, ?, ?)", (scope, since, reason))
                     tombstones.black_out(db, scope, since, until, reason)
+                for pause in source.execute("SELECT scope, since, until FROM learning_pauses"):
+                    db.execute("DELETE FROM learning_pauses WHERE (scope, since) = (?, ?)", pause[:2])
+                    db.execute("INSERT INTO learning_pauses (scope, since, until) VALUES (?, ?, ?)", pause)
+                # A pause names its project by id, which only the aliases lead to.
+                paused = "(SELECT scope FROM blackouts UNION SELECT scope FROM learning_pauses)"
+                known = source.execute(f"SELECT id, name FROM projects WHERE id IN {paused}")
+                db.executemany("INSERT OR IGNORE INTO projects (id, name) VALUES (?, ?)", known)
+                names = source.execute(
+                    f"SELECT alias, project, birthmark FROM project_aliases WHERE project IN {paused}"
+                )
+                db.executemany(
+                    "INSERT OR IGNORE INTO project_aliases (alias, project, birthmark) VALUES (?, ?, ?)", names
+                )
         except (sqlite3.DatabaseError, RemoraError):
             return False
     return True

@@ -12,7 +12,9 @@ def command(file: Path) -> None:
     """Verify a backup and put it in place. What it replaces is kept."""
     from remora.control import replacement
 
-    kept = replacement.restore(Home.find(), file)
+    kept, has_pauses = replacement.restore(Home.find(), file)
     output.say(
         f"Restored {file}. What it replaced is in {kept}; `remora import` adds later turns from the transcripts."
     )
+    if not has_pauses:
+        output.say("The old journal could not be read, so an import may bring back turns paused since the backup.")
