@@ -11,6 +11,7 @@ from remora.backends import registry
 from remora.config.backend import BackendSettings
 from remora.config.loading import user_settings
 from remora.errors import RemoraError
+from remora.privacy import urls
 from remora.terminal import output
 from remora_installers.steps import Setup
 
@@ -66,7 +67,7 @@ def _offer(setup: Setup) -> str | None:
     except RemoraError:
         return None
     if url:
-        shown = registry.name(BackendSettings(url=url))
+        shown = urls.without_passwords(url)
         if setup.confirm(f"Send your turns to the OpenViking server at {shown}?", default=False):
             return url
         output.say(f"To use your OpenViking server, install with --openviking-url {shown}")

@@ -10,6 +10,7 @@ from remora import logs
 from remora.config import secrets
 from remora.config.loading import PROJECT_FILE
 from remora.journal import projects
+from remora.privacy import urls
 from remora.privacy.policy import folders_to_root
 from remora.privacy.redaction import redact
 from remora.recall import model
@@ -17,8 +18,6 @@ from remora.repository import Place
 from remora.runtime import Runtime
 
 SECRET_KEY = re.compile(r"(^|_)(key|password|token|secret)$")
-# A password in an address, also a short one or one in the query.
-URL_SECRET = re.compile(r"(?<=://)([^/:@]*:).*(?=@)|([?&]\w*(?:password|key|token)=)[^&]*", re.IGNORECASE)
 
 
 def inspect(runtime: Runtime, place: Place, *, for_agent: bool = False) -> dict[str, Any]:
@@ -53,4 +52,4 @@ def _masked(value: Any, key: str = "") -> Any:
         return [_masked(item, key) for item in value]
     if not isinstance(value, str):
         return value
-    return secrets.mask(value) if SECRET_KEY.search(key) else redact(URL_SECRET.sub(r"\1\2********", value))
+    return secrets.mask(value) if SECRET_KEY.search(key) else redact(urls.masked(value))

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from remora.backends import registry
-from remora.config.backend import BackendSettings
 from remora.errors import RemoraError
 from remora.journal import projects
 from remora.learning import switches
+from remora.privacy import urls
 from remora.repository import Place
 from remora.runtime import Runtime
 
@@ -45,4 +45,4 @@ def _beyond_the_journal(runtime: Runtime, project: str) -> Iterator[str]:
 
 def _shown(url: str) -> str:
     """Without a password, or a query, which may hold a key."""
-    return registry.name(BackendSettings(url=url)).partition("?")[0] if "://" in url else "an invalid address"
+    return urls.without_passwords(url).partition("?")[0] if "://" in url else "an invalid address"
