@@ -38,7 +38,7 @@ def overview(door: Door) -> Json:
     if all(project["id"] != current for project in known):
         known.append({"id": current, "name": door.place.root.name, "sessions": 0})
         current = known[0]["id"]
-    problems = {problem.cause for problem in health.problems(home) if health.is_current(home, problem)}
+    problems = {problem.cause for problem in health.problems(home)}
     return {"projects": known, "current": current, "problems": sorted(problems)}
 
 

@@ -14,8 +14,8 @@ ORDER = 30
 
 
 def status(runtime: Runtime, place: Place) -> dict[str, Any]:
-    pid, home = client.running(runtime.home), runtime.home
-    problems = [problem.cause for problem in health.problems(home) if health.is_current(home, problem)]
+    pid = client.running(runtime.home)
+    problems = [problem.cause for problem in health.problems(runtime.home)]
     return {"worker": {"running": pid is not None, "pid": pid}, "problems": list(dict.fromkeys(problems))}
 
 
@@ -26,19 +26,16 @@ def checks(runtime: Runtime, place: Place) -> Iterator[Check]:
         yield Check("worker", "ok", "running" if reply else "not running; the next hook starts it")
     except relay.Unanswered:
         yield Check("worker", "error", "the worker is hung; the next hook replaces it, or run `remora stop`")
-    problems = health.problems(home)
+    problems, mended = health.problems(home), health.mended(home)
     for name in harnesses.NAMES:
-        own = [problem for problem in problems if problem.area.startswith(f"{name}.")]
-        problems = [problem for problem in problems if problem not in own]
+        own = [problem for problem in problems + mended if problem.area.startswith(f"{name}.")]
         recall, capture = (health.last_success(home, f"{name}.{area}") for area in ("recall", "capture"))
         if own or recall or capture:
-            current = [problem for problem in own if health.is_current(home, problem)]
-            last = next(iter(current or own), None)
-            error = f"{_when(last.at)}: {last.cause}" if last else "none"
+            error = f"{_when(own[0].at)}: {own[0].cause}" if own else "none"
             detail = f"last good recall {_when(recall)}; last good capture {_when(capture)}; last error {error}"
-            yield Check(f"{name} activity", "error" if current else "ok", detail)
+            yield Check(f"{name} activity", "error" if own and own[0] in problems else "ok", detail)
     for problem in problems:
-        if health.is_current(home, problem):
+        if problem.area.partition(".")[0] not in harnesses.NAMES:
             yield Check(problem.area, "error", f"{_when(problem.at)}: {problem.cause}")
 
 
