@@ -5,14 +5,14 @@ Each scanner gets each fragment repeated to two lengths. A growth of 1 is linear
 
 import re
 import sys
+import time
 import timeit
 from collections.abc import Callable
 from functools import partial
 
 from bench.common import report
 from remora import tokens
-from remora.privacy.patterns import PATTERNS
-from remora.privacy.redaction import clean
+from remora.privacy.redaction import PATTERNS, clean
 from remora.recall.items import escape
 from remora.repository import normalise_remote
 from remora.terms import terms
@@ -25,7 +25,8 @@ GENERAL = [*"aA1 \n\\\"'<`(:/@-_.=$密", "a ", "a=", "aB", "a:", "< ", "<<a\n", 
 
 def growth(scan: Callable[[str], object], prefix: str, fragment: str) -> float:
     def cost(length: int) -> float:
-        return min(timeit.repeat(partial(scan, prefix + fragment * (length // len(fragment))), number=1, repeat=3))
+        run = partial(scan, prefix + fragment * (length // len(fragment)))
+        return min(timeit.repeat(run, timer=time.process_time, number=1, repeat=3))
 
     # Below this, the timer's noise is all there is.
     return cost(SHORT * FACTOR) / max(cost(SHORT), 50e-6) / FACTOR

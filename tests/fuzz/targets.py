@@ -126,7 +126,7 @@ def redactor(data):
 
 
 def seeds(name):
-    from remora.privacy.patterns import PATTERNS
+    from remora.privacy.redaction import PATTERNS
 
     def windows(folder):
         files = [sample_lines(path.relative_to(SAMPLES)) for path in sorted((SAMPLES / folder).glob("*.jsonl"))]

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from remora.privacy.patterns import PATTERNS
-from remora.privacy.redaction import clean, redact
+from remora.privacy.patterns import issued
+from remora.privacy.redaction import PATTERNS, clean, redact
 
 ALPHABET = string.ascii_letters + string.digits
 
@@ -68,6 +68,13 @@ def test_each_pattern_matches_its_sample(pattern):
         "postgres://shop:{}/b@db/shop",
         "CREATE USER shop WITH PASSWORD '{}';",
         "create user shop identified by '{}';",
+        "pwd: {}",
+        "set the password to {}",
+        "api key {}",
+        "_auth = {}",
+        "Passwort: {}",
+        "пароль: {}",
+        "密码 {}",
     ],
 )
 def test_secrets_as_people_paste_them(template):
@@ -77,10 +84,65 @@ def test_secrets_as_people_paste_them(template):
         assert secret[:6] not in redact(template.format(secret))
 
 
+PIECES = [
+    *(pattern.sample.replace("§", "") for pattern in PATTERNS),
+    "İİİ",
+    "key",
+    "encryption_",
+    "the token ",
+    "x" * 17,
+]
+
+
+@given(st.lists(st.tuples(st.sampled_from(PIECES), st.sampled_from(["", " ", "\n", "; "])), max_size=8))
+def test_looking_only_at_the_cues_finds_what_a_full_scan_does(pieces):
+    text = scanned = "".join(piece + gap for piece, gap in pieces)
+    for pattern in PATTERNS:
+        for match in reversed(list(re.finditer(pattern.regex, scanned))):
+            start, end = match.span("secret" if "secret" in match.re.groupindex else 0)
+            scanned = f"{scanned[:start]}[REDACTED {pattern.name}]{scanned[end:]}"
+    assert redact(text) == scanned
+
+
+@pytest.mark.parametrize("password", ["swordfish", "48151623", "correct-horse-battery", "Sword@fish"])
+@pytest.mark.parametrize(
+    "template",
+    [
+        "password: {}",
+        "db:\r\n  POSTGRES_PASSWORD: {}\r\n  POSTGRES_DB: shop",
+        "password={} user=shop",
+        "my password is {}. Do not share it.",
+        "the password for staging is `{}`",
+        "Server=db;User Id=sa;Password={};",
+        "jdbc:postgresql://db/shop?user=shop&password={}&ssl=true",
+        "psql --password {} -h db",
+        "machine example.com login shop password {}",
+        "<password>{}</password>",
+    ],
+)
+def test_a_password_need_not_mix_letters_and_digits(template, password):
+    before, _, after = template.partition("{}")
+    assert re.fullmatch(rf"{re.escape(before)}\[REDACTED \w+\]{re.escape(after)}", redact(before + password + after))
+
+
+@pytest.mark.parametrize("prefix", issued.PREFIXES)
+def test_an_issuers_prefix_marks_a_key_and_not_a_name(prefix):
+    rng = random.Random(prefix)
+    for alphabet in [ALPHABET, "0123456789abcdef"] * 50:
+        assert redact(f"({prefix}{''.join(rng.choices(alphabet, k=40))})") == "([REDACTED service token])"
+    for name in (
+        "config_for_the_second_environment_2",
+        "ManagerClientConfigurationV2",
+        "averyverylonglowercasename",
+    ):
+        assert redact(prefix + name) == prefix + name
+
+
 @pytest.mark.parametrize(
     "template",
     [
         "use the token {} for now",
+        "use this key: {}",
         "ENV API_KEY {}",
         "API_KEY_PROD={}",
         "export STRIPE_KEY='{}'",
@@ -134,6 +196,16 @@ def test_a_random_value_needs_only_a_name_nearby(template):
         "docker login ghcr.io && mkdir -p build",
         "Set-Cookie: theme=dark",
         "https://example.com:8443/users/@ana",
+        "interface Login {\n  password: string\n}",
+        "input Login {\n  password: String!\n}",
+        "login({\n  password: entered,\n  password: credentials\n})",
+        "connect(\n    password=provided,\n    password=stored)",
+        "password: required",
+        "The password is invalid, and then the password is hashed.",
+        "the --username and --password options",
+        'PWD=/home/dev/app2 and "OLDPWD": "/home/dev/app1"',
+        "API key Argon2id hashing",
+        "replies msg_01XFDUDYJgAACzvnptvVoYEL and toolu_01A09q90qw90lq917835lq9",
     ],
 )
 def test_ordinary_text_passes_unchanged(text):

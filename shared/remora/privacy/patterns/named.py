@@ -1,21 +1,13 @@
-"""What a secret looks like. Every pattern runs in linear time, and has a sample that it must match."""
+"""Secrets that are known by what stands around them: a name, a header, an address or a command."""
 
-from typing import NamedTuple
+from remora.privacy.patterns import SecretPattern
 
-
-class SecretPattern(NamedTuple):
-    name: str
-    cues: tuple[str, ...]  # lower-case; text with none of them is not scanned
-    regex: str  # the group `secret` is removed, or the whole match if there is none
-    sample: str  # `§` marks where the secret starts, and keeps secret scanners off this file
-
-
-START = r"(?<![A-Za-z0-9_-])"
 NAME = (
-    r"(?i:(?:pass(?:word|wd|phrase)|[_-]pass|[_;-]pwd|secret|token|credentials?"
+    r"(?i:(?:pass(?:wor[dt]|wd|phrase)|[_-]pass|\bpass(?=:)|pwd(?!\W{1,6}?(?:[/~.]|[a-z]:))|\b_auth"
+    r"|secret|token|credentials?|mot de passe|contraseña|senha|пароль"
     r"|(?:api|access|secret|private|auth|account|signing|encryption|license)[_ -]?key)(?:_base)?)"
 )
-NAME_CUES = ("pass", "pwd", "secret", "token", "credential", "key")
+NAME_CUES = ("pass", "pwd", "_auth", "secret", "token", "credential", "key", "contraseña", "senha", "пароль")
 # Values that stand for a secret without being one.
 REFERENCE = r"(?![$<%{*\[]|env://|file://|\.\.\.)"
 # Values get aligned with spaces and tabs, and a web page pastes no-break spaces.
@@ -25,69 +17,29 @@ RANDOM = (
     r"(?<![A-Za-z0-9])(?=[\w+/-]{0,40}[a-z])(?=[\w+/-]{0,40}[A-Z])(?=[\w+/-]{0,40}?\d[A-Za-z]{1,40}+\d)"
     r"(?P<secret>[A-Za-z0-9+]{12}[A-Za-z0-9+/_%=-]{4,4096}+)(?![(\[]|\.\w)"
 )
+PASSWORD = r"(?i:pass(?:word|wd|phrase))"
+# What code and prose say of a password. Any other word in the place of its value is taken for the value.
+SAID_OF_A_PASSWORD = (
+    r"\w{0,20}(?:ed|ing|ly|[ai]ble|ive|ory|ful|less)|[\w-]{0,40}(?:pass|pwd|secret|hash|credential)[\w-]{0,40}"
+    r"|string|number|boolean|object|symbol|unknown|varchar|character|binary|optional|default|example|placeholder|xxx+"
+    r"|(?:in)?correct|invalid|(?:in)?secure|(?:un)?safe|strong|simple|complex|random|unique|common|public|private"
+    r"|hidden|written|chosen|gone|forgotten|broken|stolen|absent|present|different|identical|plaintext|cleartext"
+    r"|current|temporary|necessary|permanent|dynamic|static|enough|elsewhere|somewhere|inside|longer|shorter|mismatch"
+    r"|options?|arguments?|parameters?|switch|prompts?|instead"
+)
+# A password need not mix letters and digits: a word, a number, several words, or letters and signs.
+PLAIN = (
+    rf"(?!(?i:{SAID_OF_A_PASSWORD})\b(?![@#$%^*-]))"
+    r"""(?P<secret>[A-Za-z]{1,64}+[!@#$%^*][^\s"'`,;()]{3,64}(?<!\.)|[A-Za-z]{6,64}+!"""
+    r"|[a-z]{2,20}+(?:-[a-z]{2,20}+){2,9}+|[a-z]{6,64}+|\d{4,64}+)"
+)
 
 PATTERNS = (
-    SecretPattern(
-        "private key",
-        ("private key",),
-        r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
-        r"(?:(?:\s|\\[nr]|>)*+(?:[A-Za-z0-9+/=]{16,}+|(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]*+))++"
-        r"(?:[A-Za-z0-9+/=\s\\>]{0,64}-----END [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----)?",
-        "§-----BEGIN RSA PRIVATE KEY-----\nMIIEowIBAAKCAQEA0Z3VS5JJ\ncds3==\n-----END RSA PRIVATE KEY-----",
-    ),
-    SecretPattern(
-        "API key",
-        ("sk-",),
-        START + r"sk-(?=[a-z_-]{0,60}[A-Z0-9])[A-Za-z0-9_-]{20,}",
-        "§sk-ant-api03-Zx8Kq2Lm9Np4Rs7Tv1Wy",
-    ),
-    SecretPattern(
-        "GitHub token",
-        ("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"),
-        r"(?:gh[pousr]_[A-Za-z0-9]{20,}|github_pat_[A-Za-z0-9_]{20,})",
-        "§ghp_Zx8Kq2Lm9Np4Rs7Tv1WyZx8Kq2Lm9Np4Rs7",
-    ),
-    SecretPattern("GitLab token", ("glpat-",), r"glpat-[A-Za-z0-9_.-]{19,}\w", "§glpat-Zx8Kq2Lm9Np4Rs7Tv1Wy"),
-    SecretPattern("AWS key", ("akia", "asia"), START + r"(?:AKIA|ASIA)[A-Z0-9]{16}\b", "§AKIAZX8KQ2LM9NP4RS7T"),
-    SecretPattern(
-        "Google key",
-        ("aiza", "ya29.", "gocspx-"),
-        r"(?:AIza|ya29\.|GOCSPX-)[A-Za-z0-9_-]{24,}",
-        "§AIzaSyZx8Kq2Lm9Np4Rs7Tv1WyZx8Kq2Lm9Np4R",
-    ),
-    SecretPattern(
-        "Slack token", ("xox", "xapp-"), r"(?:xox[a-z]|xapp)-[A-Za-z0-9-]{10,}", "§xoxb-1234-5678-Zx8Kq2Lm9N"
-    ),
     SecretPattern(
         "webhook",
         ("hooks.slack.com", "/api/webhooks/"),
         r"(?:hooks\.slack\.com/services/|discord(?:app)?\.com/api/webhooks/)(?P<secret>[A-Za-z0-9/_-]{20,})",
         "https://hooks.slack.com/services/§T0001/B0002/Zx8Kq2Lm9Np4Rs7T",
-    ),
-    SecretPattern(
-        "Stripe key",
-        ("k_live_", "k_test_", "whsec_"),
-        r"(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,}",
-        "§sk_test_Zx8Kq2Lm9Np4Rs7Tv1",
-    ),
-    SecretPattern(
-        "service token",
-        ("npm_", "hf_", "gsk_", "xai-", "pypi-", "dop_v1_", "shpat_", "hvs.", "sg.", "age-secret-key-"),
-        START + r"(?:(?:npm_|hf_|gsk_|xai-|dop_v1_|shpat_|AGE-SECRET-KEY-)[A-Za-z0-9]{30,}"
-        r"|(?:pypi-AgE|hvs\.|SG\.[A-Za-z0-9_-]{16,32}\.)[A-Za-z0-9_-]{24,})",
-        "§hf_Zx8Kq2Lm9Np4Rs7Tv1WyZx8Kq2Lm9Np4Rs",
-    ),
-    SecretPattern(
-        "Telegram token",
-        (":aa",),
-        r"(?<![0-9])[0-9]{6,12}:AA[A-Za-z0-9_-]{30,}",
-        "§123456789:AAZx8Kq2Lm9Np4Rs7Tv1WyZx8Kq2Lm9Np4R",
-    ),
-    SecretPattern(
-        "JWT",
-        ("eyj",),
-        START + r"eyJ[A-Za-z0-9_-]{8,}+\.[A-Za-z0-9_-]{8,}+\.[A-Za-z0-9_-]*",
-        "§eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.Zx8Kq2Lm9Np4",
     ),
     SecretPattern(
         "password",
@@ -105,24 +57,33 @@ PATTERNS = (
         "token",
         ("bearer ", "authorization"),
         r"(?i:authorization[\"']?\s{0,3}[:=]\s{0,3}[\"']?(?:bearer|basic|token) "
-        r"|bearer (?=[\w.~+/-]{0,40}\d))" + r"(?P<secret>(?![a-z]+\b)[A-Za-z0-9._~+/-]{8,}=*)",
+        r"|bearer (?=[\w.~+/-]{0,40}\d))" + r"(?P<secret>(?![a-z]{1,19}\b)[A-Za-z0-9._~+/-]{8,}=*)",
         "Authorization: Basic §c2hvcDpodW50ZXIy",
+    ),
+    SecretPattern(
+        "password",
+        ("pass", "pwd"),
+        # A connection string, a query, or XML.
+        rf"(?:(?:(?<=[?&])|(?<=\w;))(?i:password|pwd)=|<password>(?=[^\s<]{{4,200}}</)){REFERENCE}"
+        r"""(?P<secret>(?![\w.]{1,80}[(\[])[^\s;&<"'`]{4,200}+)""",
+        "Server=db;Uid=shop;Pwd=§swordfish;",
     ),
     SecretPattern(
         "secret",
         NAME_CUES,
         NAME
-        + rf"""\\?["']?\]?(?::\ ?str(?:ing)?)?{GAP}(?:=>|:=|[:=：]){GAP}\\?(["'])"""
+        + rf"""\\?["']?\]?(?::\ ?str(?:ing)?)?{GAP}(?:=>|:=|[:=：]){GAP}\\?(?P<quote>["'])"""
         + REFERENCE
-        + r"""(?P<secret>(?![A-Z]+(?:_[A-Z]+)+["'])[^\s"'\\]{6,512})\\?\1""",
+        + r"""(?P<secret>(?![A-Z]+(?:_[A-Z]+)+["'])[^\s"'\\]{6,512})\\?(?P=quote)""",
         'db_password = "§hunter2!"',
     ),
     SecretPattern(
         "secret",
         ("password", "passphrase", "identified by"),
-        rf"""(?:(?i:pass(?:word|phrase))["']?{GAP}={GAP}|(?:PASSWORD|(?i:with password|identified by))\ (?='))(["'])"""
+        rf"""(?:(?i:pass(?:word|phrase))["']?{GAP}={GAP}|(?:PASSWORD|(?i:with password|identified by))\ (?='))"""
+        + r"""(?P<quote>["'])"""
         + REFERENCE
-        + r"""(?P<secret>[^\n"']{4,200})\1""",
+        + r"""(?P<secret>[^\n"']{4,200})(?P=quote)""",
         "passphrase='§correct horse battery'",
     ),
     SecretPattern(
@@ -140,19 +101,42 @@ PATTERNS = (
         NAME_CUES,
         # Unquoted, it is taken for code or prose unless it mixes letters and digits.
         NAME
-        + rf"(?:(?:\*\*)?{GAP}[:=：是为](?:\*\*)?{GAP}|(?<=[Pp]assword)(?:\ was\ |[\ >])"
-        + r"|(?:(?<=--token)|(?<=--secret)|(?<=--api-key))\ "
+        + rf"(?:(?:\*\*)?{GAP}[:=：是为](?:\*\*)?{GAP}|(?<=[Pp]assword)(?:\ was\ |\ to\ |[\ >])"
+        + r"|(?:(?<=--token)|(?<=--secret)|(?<=(?i:api[\ -]key)))\ "
         + r"|(?:\ (?:for|of|to)(?:\ [\w.-]{1,30}){1,3}?)?\ is:?\ )[`\"']?"
         + REFERENCE
         + r"(?P<secret>(?=[^\s,;]{0,80}\d)(?=[^\s,;]{0,80}[A-Za-z])(?![\u3000-\ud7ff])"
-        + r"(?![\w.]{1,80}(?:[(\[]|<\w)|[A-Za-z_]\w{0,40}\.[a-z_]|(?i:(?:sha|base|u?int|argon|utf|bytes)-?\d+\w?\b))"
+        + r"(?![\w.]{1,80}(?:[(\[]|<\w)|[A-Za-z_]\w{0,40}\.[a-z_]"
+        + r"|(?i:(?:sha|base|u?int|argon|utf|bytes)-?\d+\w{0,2}\b))"
         + r"""[^\s"'`,;()，。；]{6,511}[^\s"'`,;().，。；])""",
         "the admin password is §hunter2x.",
     ),
     SecretPattern(
+        "password",
+        ("pass",),
+        # In YAML the value ends its line; in code a comma or a semicolon would follow.
+        rf"{PASSWORD}(?:\*\*)?[:：](?:\*\*)?{GAP}`?{PLAIN}(?=`|\.\s|\.?[^\S\n]{{0,40}}+(?:\#|\n|\Z))",
+        "POSTGRES_PASSWORD: §swordfish",
+    ),
+    SecretPattern(
+        "password",
+        ("pass", "login "),
+        # An argument in code would be followed by a comma or a bracket.
+        rf"(?:{PASSWORD}=|--password\ |login\ \S{{1,64}}\s{{1,40}}password\ ){PLAIN}(?![^\s\"'`])",
+        "spring.datasource.password=§swordfish",
+    ),
+    SecretPattern(
+        "password",
+        ("pass",),
+        rf"{PASSWORD}(?:\ (?:for|of|to)(?:\ [\w.-]{{1,30}}){{1,3}}?)?\ is:?\ [`\"']?{PLAIN}"
+        r"""(?=[`"']|[.,;]?(?:\n|\Z)|[.,;]\ |\ and\ )""",
+        "my password is §swordfish, in case you need it",
+    ),
+    SecretPattern(
         "secret",
         NAME_CUES,
-        rf"(?:{NAME}(?:[A-Z0-9_]{{1,20}}+)?|(?i:key-data))\W{{1,12}}?(?:value:\W{{1,3}}?)?{RANDOM}",
+        rf"(?:{NAME}(?:[A-Z0-9_]{{1,20}}+)?|(?i:key-data|\b(?:the|this|my|new)\ key(?::|\ is)))"
+        rf"\W{{1,12}}?(?:value:\W{{1,3}}?)?{RANDOM}",
         "define('DB_PASSWORD_2', '§Zx8Kq2Lm9Np4Rs7Tv');",
     ),
     SecretPattern(
@@ -179,8 +163,9 @@ PATTERNS = (
     SecretPattern(
         "password",
         ("密码", "密碼", "密钥", "令牌", "パスワード", "비밀번호"),
-        r"(?:密码|密碼|密钥|令牌|パスワード|비밀번호)\s?(?:[是为は는:：=]{1,2}|改[成为]了?)\s?"
-        r"(?P<secret>(?=[!-~]{0,80}\d)[!-~]{6,200})",
+        r"(?:密码|密碼|密钥|令牌|パスワード|비밀번호)"
+        r"(?:\s?[:：]\s?(?=[a-z]{6})|(?:\s?(?:[是为は는:：=]{1,2}|改[成为]了?)\s?|\ )"
+        r"(?=[!-~]{0,80}\d))(?!(?i:string|bcrypt|argon2|sha-?\d|base64))(?P<secret>[!-~]{6,200})",
         "数据库密码是§hunter2x。",
     ),
     SecretPattern(
