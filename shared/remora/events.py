@@ -72,7 +72,7 @@ def _context(runtime: Runtime, harness: Harness, ticket: Ticket, payload: Mappin
     situation = situate(runtime, found.folder, session, ticket.harness, fits=harness.fits)
     prompt = harness.prompt(found, payload) if ticket.event == "user-prompt-submit" else None
     if prompt and not ticket.probe and (switch := pausing.asked_in(prompt)):
-        confirmation = pausing.apply(runtime.home, switch, situation.place, session, ticket.at)
+        confirmation = pausing.apply_in_hook(runtime.home, switch, situation.place, session, ticket.at)
         return f"<{CONTEXT_TAG}>remora: {confirmation}</{CONTEXT_TAG}>"
     _keep_last_resort(runtime, harness, ticket, payload, situation)
     if not situation.policy.recall or (prompt is None and ticket.event != "session-start"):

@@ -1,8 +1,10 @@
 """Pause a session or a project. What is said meanwhile is never stored, sent, or caught up later."""
 
 import re
+import sqlite3
 from typing import NamedTuple
 
+from remora.errors import explain
 from remora.home import Home
 from remora.journal import pauses, projects, sessions, tombstones
 from remora.journal.database import transaction
@@ -11,6 +13,7 @@ from remora.runtime import Runtime
 
 # As typed, or as the first line of the slash command's body where the harness expands it first.
 COMMAND = re.compile(r"(?:/remora[-:]|remora:)(pause|resume)((?:[ \t]+(?:project|session|learning))*)[ \t]*(?:\n|\Z)")
+HOOK_LOCK_MILLISECONDS = 1000
 
 
 class Switch(NamedTuple):
@@ -29,9 +32,19 @@ def asked_in(prompt: str) -> Switch | None:
     return Switch(match[1] == "pause", "project" in match[2], "learning" in match[2]) if match else None
 
 
-def apply(home: Home, switch: Switch, place: Place, session: str, at: int) -> str:
-    """Returns the confirmation. It writes to the journal even from a hook, as the user is waiting on it."""
-    with Runtime(home) as runtime, transaction(db := runtime.db):
+def apply_in_hook(home: Home, switch: Switch, place: Place, session: str, at: int) -> str:
+    """As `apply`, in time for the hook to say what came of it: a switch must never take effect unconfirmed."""
+    with Runtime(home) as runtime:
+        runtime.db.execute(f"PRAGMA busy_timeout = {HOOK_LOCK_MILLISECONDS}")
+        try:
+            return apply(runtime, switch, place, session, at)
+        except sqlite3.Error as error:
+            return f"Nothing was {'paused' if switch.pausing else 'resumed'}, as {explain(error)}."
+
+
+def apply(runtime: Runtime, switch: Switch, place: Place, session: str, at: int) -> str:
+    """Returns the confirmation."""
+    with transaction(db := runtime.db):
         scope = session
         if switch.whole_project:
             known = sessions.get(db, session)

@@ -1,7 +1,11 @@
+import sqlite3
 import time
+from contextlib import closing
 
 import pytest
 
+from remora import clock, events
+from remora.tickets import Ticket
 from tests.support.transcripts import ClaudeSession
 
 QUESTION = "Which port does the staging database listen on?"
@@ -43,6 +47,19 @@ def test_the_slash_command_pauses_capture_and_recall(sandbox, worker):
     time.sleep(0.002)
     assert "6543" in session.turn(QUESTION, "6543.")
     assert prompts(sandbox, session) == [QUESTION]
+
+
+def test_a_pause_that_cannot_be_recorded_says_so_and_does_not_set_in_later(sandbox):
+    session = ClaudeSession(sandbox)
+    session.turn("before", "Noted.")
+    sandbox.flush()
+    ticket = Ticket("claude", "user-prompt-submit", clock.now(), session.payload())
+    with closing(sqlite3.connect(sandbox.home.journal)) as other, sandbox.runtime() as runtime:
+        other.execute("BEGIN IMMEDIATE")
+        answer = events.handle(runtime, ticket, {**session.payload(), "prompt": "/remora-pause"})
+    assert b"Nothing was paused, as the journal is locked" in answer
+    session.turn("after", "Noted.")
+    assert prompts(sandbox, session) == ["before", "after"]
 
 
 def test_resuming_a_session_says_when_its_project_is_still_paused(sandbox):

@@ -205,7 +205,7 @@ def test_what_is_said_during_a_pause_is_never_observed(learner, whole_project):
 def test_a_pause_of_all_memory_holds_back_earlier_turns_too(learner, whole_project):
     def switch(pause):
         wish = pausing.Switch(pause, whole_project, only_learning=False)
-        pausing.apply(learner.sandbox.home, wish, learner.door.place, "s1", clock.now())
+        pausing.apply(learner.door.runtime, wish, learner.door.place, "s1", clock.now())
 
     learner.say("Fact: Said before.")
     switch(pause=True)

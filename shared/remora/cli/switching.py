@@ -17,13 +17,10 @@ learning_option = click.option("--learning", is_flag=True, help="Only learning; 
 def switch(*, pause: bool, session: str | None, learning: bool) -> None:
     from remora import harnesses
 
-    home = Home.find()
-    if session is not None:
-        with Runtime(home) as runtime:
-            known = sessions.get(runtime.db, session) or cursors.get(runtime.db, session)
+    with Runtime(Home.find()) as runtime:
+        known = session is None or sessions.get(runtime.db, session) or cursors.get(runtime.db, session)
         # A session that has not spoken yet can be paused, but a mistyped name must not seem to be.
-        if not known and not session.startswith(tuple(f"{name}:" for name in harnesses.NAMES)):
+        if not known and not str(session).startswith(tuple(f"{name}:" for name in harnesses.NAMES)):
             raise RemoraError(f"there is no session {session!r}; `remora sessions` lists them")
-    output.say(
-        pausing.apply(home, pausing.Switch(pause, session is None, learning), locate("."), session or "", clock.now())
-    )
+        asked = pausing.Switch(pause, session is None, learning)
+        output.say(pausing.apply(runtime, asked, locate("."), session or "", clock.now()))
