@@ -9,13 +9,12 @@ from pathlib import Path
 from remora_installers import slash
 from remora_installers.changes import Change
 from remora_installers.documents import Document, Json, peek, prune, section
-from remora_installers.entries import Hooks, Server
-from remora_installers.program import HOOK_TIMEOUT_SECONDS, Program
+from remora_installers.entries import Hooks, Server, stdio_server
+from remora_installers.program import HARMLESS_TOOLS, HOOK_TIMEOUT_SECONDS, Program
 
 EVENTS = ("session-start", "user-prompt-submit", "pre-tool-use", "stop", "pre-compact", "session-end")
 TOOL_PREFIX = "mcp__remora__"
-# Not `forget`, which destroys.
-APPROVED = [TOOL_PREFIX + tool for tool in ("search", "read", "list", "remember")]
+APPROVED = [TOOL_PREFIX + tool for tool in HARMLESS_TOOLS]
 HOOKS = Hooks("claude", ("hooks",))
 SERVER = Server(("mcpServers",))
 
@@ -27,7 +26,7 @@ def detected() -> bool:
 def changes(program: Program | None) -> Iterator[Change]:
     yield from _settings().changes(_remove, partial(_add, program) if program else None)
     state = Document(Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home(), ".claude.json"), "state")
-    yield from SERVER.changes(state, _server(program) if program else None)
+    yield from SERVER.changes(state, stdio_server(program) if program else None)
     # Otherwise each command's description is in every request, and the model may run it unasked.
     yield from slash.changes(_folder() / "commands", program, TOOL_PREFIX, "disable-model-invocation: true\n")
 
@@ -47,12 +46,6 @@ def _folder() -> Path:
 
 def _settings() -> Document:
     return Document(_folder() / "settings.json")
-
-
-def _server(program: Program) -> Json:
-    command, *arguments = program.command("mcp")
-    # Without alwaysLoad the model has to search for the tools before it sees them.
-    return {"type": "stdio", "command": command, "args": arguments, "alwaysLoad": True}
 
 
 def _add(program: Program, settings: Json) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from remora_installers.changes import Change
 from remora_installers.documents import Document, Json, Misshapen, peek, prune, section
-from remora_installers.program import SERVER, is_our_hook, is_our_server
+from remora_installers.program import SERVER, Program, is_our_hook, is_our_server
 
 
 def event_name(event: str) -> str:
@@ -77,3 +77,9 @@ class Server:
 
     def changes(self, document: Document, entry: Json | None) -> Iterator[Change]:
         return document.changes(self.remove, (lambda value: self.add(value, entry)) if entry else None)
+
+
+def stdio_server(program: Program) -> Json:
+    command, *arguments = program.command("mcp")
+    # Without alwaysLoad the model has to search for the tools before it sees them.
+    return {"type": "stdio", "command": command, "args": arguments, "alwaysLoad": True}

@@ -12,4 +12,3 @@ harness = click.option(
     help="The harness; repeat it for several. Default: all that are found.",
 )
 dry_run = click.option("--dry-run", is_flag=True, help="Show the changes, and make none.")
-yes = click.option("--yes", "-y", is_flag=True, help="Ask nothing.")

@@ -10,6 +10,8 @@ from remora.home import Home
 from remora_hooks.hook import BOOT
 
 SERVER = "remora"
+# The tools that a harness may call without asking. None of them destroys anything.
+HARMLESS_TOOLS = ("search", "read", "list", "remember")
 # Twice what a hook allows itself, and some more for a cold disk.
 HOOK_TIMEOUT_SECONDS = 5
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from remora_installers import slash
 from remora_installers.changes import Change
 from remora_installers.documents import Document, Json, peek, prune, section
-from remora_installers.entries import Hooks, Server
+from remora_installers.entries import Hooks, Server, stdio_server
 from remora_installers.program import HOOK_TIMEOUT_SECONDS, Program, is_our_server
 
 EVENTS = ("session-start", "user-prompt-submit", "pre-tool-use", "stop")
@@ -26,9 +26,9 @@ def changes(program: Program | None) -> Iterator[Change]:
     fallback = Document(Path.home() / ".agents/mcp.json")
     if program and not _has_others(_config(), SERVER) and _has_others(fallback, FALLBACK_SERVER):
         yield from _config().changes(_remove, partial(_add, program, None))
-        yield from FALLBACK_SERVER.changes(fallback, _server(program))
+        yield from FALLBACK_SERVER.changes(fallback, stdio_server(program))
     else:
-        yield from _config().changes(_remove, partial(_add, program, _server(program)) if program else None)
+        yield from _config().changes(_remove, partial(_add, program, stdio_server(program)) if program else None)
         yield from FALLBACK_SERVER.changes(fallback, None)
     yield from slash.changes(Path.home() / ".zcode/commands", program, "mcp__remora__")
 
@@ -49,11 +49,6 @@ def _config() -> Document:
 def _has_others(document: Document, table: Server) -> bool:
     servers = peek(document.read(), *table.keys)
     return isinstance(servers, dict) and not all(map(is_our_server, servers.values()))
-
-
-def _server(program: Program) -> Json:
-    command, *arguments = program.command("mcp")
-    return {"type": "stdio", "command": command, "args": arguments, "alwaysLoad": True}
 
 
 def _add(program: Program, server: Json | None, config: Json) -> None:

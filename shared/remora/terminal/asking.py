@@ -1,10 +1,11 @@
-"""Ask before destroying something."""
+"""Ask before destroying, sending or spending something."""
 
 import sys
 
 import click
 
 from remora.errors import RemoraError
+from remora.terminal import output
 
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask.")
 
@@ -15,4 +16,4 @@ def confirm(question: str, yes: bool) -> None:
         return
     if not sys.stdin.isatty():
         raise RemoraError(f"{question} Nothing was changed; add --yes to go ahead")
-    click.confirm(question, abort=True, err=True)
+    click.confirm(output.printable(question), abort=True, err=True)

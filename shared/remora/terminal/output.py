@@ -9,6 +9,8 @@ import click
 
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
+OPENING_CHARACTERS = 400
+
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
@@ -33,6 +35,11 @@ def entry(heading: str, body: str) -> None:
     """A heading line with stored text below it."""
     click.secho(printable(heading), dim=True)
     say(f"{body}\n")
+
+
+def opening(text: str) -> str:
+    """A long text's beginning, for a list of many."""
+    return text[:OPENING_CHARACTERS] + "…" * (len(text) > OPENING_CHARACTERS)
 
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

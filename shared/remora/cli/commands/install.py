@@ -7,6 +7,7 @@ import remora_installers
 from remora import harnesses
 from remora.errors import RemoraError
 from remora.home import Home
+from remora.terminal import asking
 from remora_installers import options, steps
 
 STEPS = steps.found()
@@ -15,7 +16,7 @@ STEPS = steps.found()
 @click.command("install", epilog="Example: remora install --harness claude")
 @options.harness
 @options.dry_run
-@options.yes
+@asking.yes_option
 def command(names: tuple[str, ...], dry_run: bool, yes: bool, **values: Any) -> None:
     """Register the hooks, the MCP server and the slash commands with coding agents."""
     names = tuple(dict.fromkeys(names)) or tuple(

@@ -1,14 +1,10 @@
-import sys
-
 import click
 
 from remora.door import Door
-from remora.errors import RemoraError
 from remora.learning import controls, report
-from remora.terminal import output
+from remora.terminal import asking, output
 
 session_argument = click.argument("session", required=False)
-yes_option = click.option("-y", "--yes", is_flag=True, help="Do not ask.")
 wait_option = click.option("--wait/--no-wait", default=True, help="Wait until it is done, or the cap is reached.")
 
 
@@ -51,7 +47,7 @@ def observations(session: str | None, as_json: bool) -> None:
 @command.command(epilog="Example: remora learning observe --since 2026-03-01")
 @session_argument
 @click.option("--since", metavar="DATE", help="Only messages from this date on.")
-@yes_option
+@asking.yes_option
 @wait_option
 def observe(session: str | None, since: str | None, yes: bool, wait: bool) -> None:
     """Observe what is unobserved now. Imported or synced history needs a yes to its cost."""
@@ -70,7 +66,7 @@ def reflect(session: str | None, wait: bool) -> None:
 
 @command.command(epilog="Example: remora learning prune claude:3f2a")
 @session_argument
-@yes_option
+@asking.yes_option
 def prune(session: str | None, yes: bool) -> None:
     """Delete observed messages. What was learned from them stays."""
     door = Door()
@@ -78,7 +74,7 @@ def prune(session: str | None, yes: bool) -> None:
 
 
 @command.command(epilog="Example: remora learning reset")
-@yes_option
+@asking.yes_option
 def reset(yes: bool) -> None:
     """Back up what was learned in all projects, and start afresh."""
     door = Door()
@@ -87,7 +83,7 @@ def reset(yes: bool) -> None:
 
 @command.command(epilog="Example: remora learning restore 2")
 @click.argument("slot", type=click.IntRange(1, 2), default=1)
-@yes_option
+@asking.yes_option
 def restore(slot: int, yes: bool) -> None:
     """Go back to before the last reset (slot 1), or the one before it (slot 2)."""
     door = Door()
@@ -102,10 +98,8 @@ def _show(data: dict[str, object], as_json: bool) -> None:
 
 
 def _carry_out(door: Door, plan: controls.Plan, *, yes: bool = False, wait: bool = False) -> None:
-    if plan.question and not yes:
-        if not sys.stdin.isatty():
-            raise RemoraError(f"{plan.question} Run this in a terminal to answer, or add --yes.")
-        click.confirm(output.printable(plan.question), abort=True)
+    if plan.question:
+        asking.confirm(plan.question, yes)
     output.say(plan.carry_out())
     if not wait:
         door.worker.wake()

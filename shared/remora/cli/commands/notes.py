@@ -85,6 +85,4 @@ def _show(note: StoredNote, as_json: bool) -> None:
         output.as_json(note)
     else:
         labels = ", ".join([note.type, *note.labels, note.scope, *(f"#{tag}" for tag in note.tags)])
-        output.entry(
-            f"{note.updated_at[:10]}  {note.id}  {labels}", note.content[:400] + "…" * (len(note.content) > 400)
-        )
+        output.entry(f"{note.updated_at[:10]}  {note.id}  {labels}", output.opening(note.content))

@@ -1,18 +1,15 @@
-import sys
-
 import click
 
 from remora.backends import history, outbox, overview, registry
 from remora.door import Door
-from remora.errors import RemoraError
 from remora.notes import workspace
-from remora.terminal import output
+from remora.terminal import asking, output
 
 
 @click.command("push", epilog="Example: remora push --this-project")
 @click.option("--this-project", is_flag=True, help="Leave out the other projects.")
 @click.option("--dry-run", is_flag=True, help="Only show how much it is.")
-@click.option("-y", "--yes", is_flag=True, help="Do not ask.")
+@asking.yes_option
 @output.json_option
 def command(this_project: bool, dry_run: bool, yes: bool, as_json: bool) -> None:
     """Send the backend what was stored before it was chosen."""
@@ -21,13 +18,11 @@ def command(this_project: bool, dry_run: bool, yes: bool, as_json: bool) -> None
         workspace.refresh(runtime)
         name, only = overview.chosen(runtime), door.project if this_project else None
         amount = history.measure(runtime, name, only)
+        description = _describe(amount, name, registry.is_openviking(runtime.settings.backend))
         if not as_json:
-            output.say(_describe(amount, name, registry.is_openviking(runtime.settings.backend)))
+            output.say(description)
         if amount.projects and not dry_run:
-            if not yes and (as_json or not sys.stdin.isatty()):
-                raise RemoraError("nothing was sent, since nobody can be asked here; add --yes")
-            if not yes:
-                click.confirm("Send it?", abort=True)
+            asking.confirm(f"{description} Send it?" if as_json else "Send it?", yes)
             history.queue(runtime, name, only)
         if not dry_run:
             _wait(door, name)

@@ -27,6 +27,6 @@ def command(query: str, limit: int, as_json: bool, **filters: Any) -> None:
         return
     for hit in hits:
         labels = ", ".join([hit.author or hit.role, *hit.labels])
-        output.entry(f"{hit.created_at[:10]}  {labels}  {hit.id}", hit.content[:400] + "…" * (len(hit.content) > 400))
+        output.entry(f"{hit.created_at[:10]}  {labels}  {hit.id}", output.opening(hit.content))
     if not hits:
         output.say("Nothing found.")

@@ -1,11 +1,8 @@
-import sys
-
 import click
 
 from remora import harnesses
-from remora.errors import RemoraError
 from remora.home import Home
-from remora.terminal import output
+from remora.terminal import asking, output
 from remora_installers import options
 
 
@@ -14,7 +11,7 @@ from remora_installers import options
 @click.option("--all", "everything", is_flag=True, help="Leave every harness, and remove the program too.")
 @click.option("--purge", is_flag=True, help="As --all, and delete the memory too. Asks first.")
 @options.dry_run
-@options.yes
+@asking.yes_option
 def command(names: tuple[str, ...], everything: bool, purge: bool, dry_run: bool, yes: bool) -> None:
     """Remove what `remora install` registered. The memory is kept, unless you purge it."""
     from remora.ipc import client
@@ -25,10 +22,8 @@ def command(names: tuple[str, ...], everything: bool, purge: bool, dry_run: bool
         raise click.UsageError("--all and --purge cover every harness, so leave out --harness.")
     home = Home.find()
     data = removal.data_files(home) if purge else []
-    if data and not (yes or dry_run):
-        if not sys.stdin.isatty():
-            raise RemoraError(f"--purge deletes all the memory in {data[0]}; with no terminal, confirm with --yes")
-        click.confirm(output.printable(f"Delete all the memory in {data[0]} for good?"), abort=True)
+    if data:
+        asking.confirm(f"Delete all the memory in {data[0]} for good?", yes or dry_run)
     homes = {home, *registration.homes(names or harnesses.NAMES)}
     registration.update(names or harnesses.NAMES, None, dry_run=dry_run)
     if not (names or dry_run):
