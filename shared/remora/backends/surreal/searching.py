@@ -11,13 +11,14 @@ from surrealdb import RecordID
 from remora.backends.database.store import PERSONAL, Results, Search
 from remora.backends.surreal import graph
 from remora.backends.surreal.link import Link
-from remora.recall import keywords, stored
+from remora.backends.surreal.packed import Packed, cosines
+from remora.recall import keywords
 from remora.recall.candidates import Statistics
 
 # A word in more of a project's documents than this says little, and only so many of them are read.
 MOST_POSTINGS = 2000
 # Up to so many documents, comparing all their vectors is quicker than a filtered walk of the index.
-MOST_COMPARED = 1000
+MOST_COMPARED = 10_000
 CONDITIONS = {
     "session": "session = $within.session",
     "harness": "harness = $within.harness",
@@ -27,16 +28,29 @@ CONDITIONS = {
     "tags": "tags CONTAINSALL $within.tags",
     "scope": "kind = 'note' AND (project.key = '') = ($within.scope = 'all-projects')",
 }
-OPTIONAL = ("session", "harness", "author", "importance", "subfolder")
-FIELDS = (
-    "key, kind, role, string::slice(content, 0, 100000) AS content, created_at, revision, verified, scripted,"
-    f" recallable, project.key AS project, count(<-supersedes) > 0 AS superseded, {', '.join(OPTIONAL)}"
-)
+SESSION_CONDITIONS = {
+    "session": "key = $within.session",
+    "harness": "harness = $within.harness",
+    "kind": "$within.kind = 'message'",
+    "since": "array::last(turns)[0] >= $within.since",
+    "until": "turns[0][0] < $within.until",
+    "tags": "false",
+    "scope": "false",
+}
+# Rows come as lists, since the driver decodes each name in Python.
+FIELDS = {
+    "id": "key",
+    "content": "string::slice(content, 0, 100000)",
+    "project": "record::id(project)",
+    "superseded": "kind = 'note' AND count(<-supersedes) > 0",
+    **{name: name for name in ("kind", "role", "created_at", "revision", "verified", "scripted", "recallable")},
+    **{name: name for name in ("session", "harness", "author", "importance", "subfolder")},
+}
 
 
 class Searcher:
-    def __init__(self, link: Link, search: Search, seconds: float) -> None:
-        self.link, self.search, self.deadline = link, search, time.monotonic() + seconds
+    def __init__(self, link: Link, packed: Packed, search: Search, seconds: float) -> None:
+        self.link, self.packed, self.search, self.deadline = link, packed, search, time.monotonic() + seconds
         self.within = {name: value for name in CONDITIONS if (value := getattr(search.within, name)) not in (None, ())}
         self.passes = " AND ".join(f"({CONDITIONS[name]})" for name in self.within) or "true"
         projects, settings = self._ask("SELECT * FROM project WHERE documents > 0; SELECT * FROM ONLY settings:current")
@@ -50,20 +64,22 @@ class Searcher:
         space = settings.get("embedder"), settings.get("size")
         comparable = search.vector is not None and space == (search.embedder, len(search.vector))
         self.vector = np.asarray(search.vector, np.float32) if comparable else None
+        self.space = settings.get("space")
         self.cosines: dict[str, float] = {}
 
     def results(self) -> Results:
-        frequencies, seeds = self._by_keyword()
-        previous = self._with_neighbours({*seeds, *self._by_meaning()})
-        self._compare(previous)
-        query = f"SELECT {FIELDS} FROM $records WHERE id AND {self.passes}"
-        (found,) = self._ask(query, records=graph.anywhere(previous))
-        rows = [
-            dict.fromkeys((*OPTIONAL, "owner"))
-            | row
-            | {"id": row["key"], "similarity": self.cosines.get(row["key"]), "previous": previous[row["key"]]}
-            for row in found
-        ]
+        frequencies, matching = self._by_keyword()
+        seeds = {*matching, *self._by_meaning()}
+        previous = self._with_neighbours(seeds)
+        records = [*(RecordID("message", id_) for id_ in previous), *graph.anywhere(seeds - previous.keys())]
+        query = f"SELECT VALUE [{', '.join(FIELDS.values())}] FROM $records WHERE id AND {self.passes}"
+        rows = [dict(zip(FIELDS, values, strict=True)) for values in self._ask(query, records=records)[0]]
+        if self.documents > MOST_COMPARED:
+            self._compare(row["id"] for row in rows)
+        keys = {project["id"].id: project["key"] for project in self.projects}
+        for row in rows:
+            row.update(owner=None, project=keys.get(row["project"], row["project"]))
+            row.update(similarity=self.cosines.get(row["id"]), previous=previous.get(row["id"]))
         return Results(rows, Statistics(self.documents, frequencies, self.terms))
 
     def _ask(self, statements: str, **values: object) -> list[Any]:
@@ -97,34 +113,48 @@ class Searcher:
     def _by_meaning(self) -> list[str]:
         if self.vector is None or not self.projects:
             return []
-        scope = [project["id"] for project in self.projects]
-        if self.within or self.documents <= MOST_COMPARED:
-            query = (
-                "LET $parts = array::flatten(SELECT VALUE <-in_project.in FROM $projects);"
-                " LET $messages = array::flatten(SELECT VALUE <-in_session.in FROM $parts);"
-                f" SELECT VALUE key FROM array::concat($parts, $messages) WHERE kind AND {self.passes}"
-            )
+        if self.documents <= MOST_COMPARED:
+            for project in self.projects:
+                self.cosines |= cosines(self.packed.of(self._ask, self.space, project), self.vector)
+        if not self.within and self.documents <= MOST_COMPARED:
+            ids: Iterable[str] = self.cosines
         else:
-            # With a choice of indexes, the planner finds nothing.
-            query = (
-                "SELECT VALUE document.key FROM vector WITH INDEX by_meaning"
-                f" WHERE embedding <|{2 * self.search.limit:d},{4 * self.search.limit:d}|> $vector"
-                " AND project IN $projects"
-            )
-        self._compare(self._ask(query, projects=scope, vector=self.search.vector)[-1])
-        return heapq.nlargest(self.search.limit, self.cosines, key=self.cosines.__getitem__)
+            ids = self._passing() if self.within else self._shortlist()
+            if self.documents > MOST_COMPARED:
+                self._compare(ids)
+        return heapq.nlargest(self.search.limit, self.cosines.keys() & ids, key=self.cosines.__getitem__)
+
+    def _passing(self) -> list[str]:
+        """Only the messages of sessions that may have one are read."""
+        near = " AND ".join(["turns", *(SESSION_CONDITIONS[name] for name in self.within)])
+        *_, ids = self._ask(
+            "LET $parts = array::flatten(SELECT VALUE <-in_project.in FROM $projects);"
+            f" LET $messages = array::flatten(SELECT VALUE <-in_session.in FROM $parts WHERE {near});"
+            f" SELECT VALUE key FROM array::concat($parts, $messages) WHERE kind AND {self.passes}",
+            projects=[project["id"] for project in self.projects],
+        )
+        return list(ids)
+
+    def _shortlist(self) -> list[str]:
+        # With a choice of indexes, the planner finds nothing.
+        count = 2 * self.search.limit
+        (ids,) = self._ask(
+            "SELECT VALUE record::id(document) FROM vector WITH INDEX by_meaning"
+            f" WHERE embedding <|{count:d},{count:d}|> $vector AND project IN $projects",
+            projects=[project["id"] for project in self.projects],
+            vector=self.search.vector,
+        )
+        return list(ids)
 
     def _compare(self, ids: Iterable[str]) -> None:
-        if self.vector is None:
-            return
-        records = [RecordID("windows", id_) for id_ in set(ids) - self.cosines.keys()]
-        (rows,) = self._ask("SELECT VALUE [record::id(id), data] FROM $records WHERE id", records=records)
-        for id_, data in rows:
-            self.cosines[id_] = float(np.einsum("ij,j->i", stored.decode(data, len(self.vector)), self.vector).max())
+        if self.vector is not None:
+            records = [RecordID("windows", id_) for id_ in set(ids) - self.cosines.keys()]
+            (rows,) = self._ask("SELECT VALUE [record::id(id), packed.data] FROM $records WHERE id", records=records)
+            self.cosines |= cosines(dict(rows), self.vector)
 
     def _with_neighbours(self, seeds: set[str]) -> dict[str, str | None]:
-        """The seeds and the turns around them, each with the turn before it."""
-        previous: dict[str, str | None] = dict.fromkeys(seeds)
+        """The seeds that are messages and the turns around them, each with the turn before it."""
+        previous: dict[str, str | None] = {}
         _, orders = self._ask(
             "LET $talks = array::distinct(SELECT VALUE conversation FROM $records WHERE conversation);"
             " SELECT VALUE turns.map(|$turn| $turn[2]) FROM $talks",

@@ -6,7 +6,7 @@ and index entries are wrong once the files are opened again.
 
 PUT_PROJECT = """
     IF !$project.record.id { CREATE $project.record SET key = $project.id, name = $project.name,
-        aliases = $project.aliases, documents = 0, terms = 0 };
+        aliases = $project.aliases, documents = 0, terms = 0, packed = 0 };
     UPDATE project SET aliases = array::union(aliases, $project.aliases)
         WHERE aliases CONTAINSANY $project.aliases AND !(aliases CONTAINSALL $project.aliases) RETURN NONE"""
 RELATE = "IF $edge.name = 'by_model' AND !$edge.out.id { CREATE $edge.out }; " + " ".join(
@@ -70,7 +70,8 @@ PUT_VECTORS = """
                     CREATE $vector.id SET embedding = $vector.embedding, document = $document,
                         project = $document.project;
                 };
-                CREATE $row.windows SET data = $row.data, vectors = $row.vectors.id;
+                LET $packed = fn::pack($document.project, $document.key, $row.data);
+                CREATE $row.windows SET packed = $packed, vectors = $row.vectors.id;
             };
         };
     }"""

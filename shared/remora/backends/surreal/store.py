@@ -1,5 +1,6 @@
 """The statements behind each call. A SurrealDB database has one user, so nothing here has an owner."""
 
+import dataclasses
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -22,10 +23,12 @@ from remora.backends.database.store import (
 )
 from remora.backends.surreal import graph, rewriting, searching, statements
 from remora.backends.surreal.link import Link
+from remora.backends.surreal.packed import Packed
 from remora.errors import RemoraError
 from remora.recall import stored
 
 MIGRATIONS = Path(__file__).with_name("migrations")
+DERIVED_FIELDS = [field.name for field in dataclasses.fields(Derived)]
 
 
 class SurrealStore:
@@ -34,6 +37,7 @@ class SurrealStore:
     def __init__(self, link: Link) -> None:
         self.link = link
         self.opened = False
+        self.packed = Packed()
 
     def open(self) -> Server:
         self._migrate()
@@ -131,7 +135,7 @@ class SurrealStore:
 
     def drop_space(self) -> None:
         self.link.write(
-            "REMOVE INDEX IF EXISTS by_meaning ON vector; DELETE vector; DELETE windows;"
+            "REMOVE INDEX IF EXISTS by_meaning ON vector; DELETE vector; DELETE windows; DELETE packed;"
             " UPDATE settings:current UNSET embedder, size, space"
         )
 
@@ -168,23 +172,12 @@ class SurrealStore:
     def derived(self, after: str, limit: int) -> list[Derived]:
         query = "SELECT * FROM derived WHERE key > $after ORDER BY key LIMIT $limit"
         (rows,) = self.link.ask(query, after=after, limit=limit)
-        return [
-            Derived(
-                row["key"],
-                row["kind"],
-                row["project"],
-                row.get("session"),
-                row["content"],
-                row["sources"],
-                row["details"],
-            )
-            for row in rows
-        ]
+        return [Derived(row["key"], *map(row.get, DERIVED_FIELDS[1:])) for row in rows]
 
     def search(self, search: Search, seconds: float) -> Results:
         if not self.opened:
             self.open()
-        return searching.Searcher(self.link, search, seconds).results()
+        return searching.Searcher(self.link, self.packed, search, seconds).results()
 
     def close(self) -> None:
         self.link.close()

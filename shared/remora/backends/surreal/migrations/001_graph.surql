@@ -14,8 +14,11 @@ DEFINE TABLE derived SCHEMALESS;
 DEFINE TABLE erasure SCHEMALESS;
 -- One for each window of a document, under the HNSW index that the first vectors bring.
 DEFINE TABLE vector SCHEMALESS;
--- All of a document's vectors in a byte a dimension, which is far quicker to read.
+-- Each document's list of those, and its entry in `packed`.
 DEFINE TABLE windows SCHEMALESS;
+-- A log for each project, by [project, number], so that a client reads only what is new to it. An entry has all of a
+-- document's vectors in a byte a dimension, or no `data` if they have gone.
+DEFINE TABLE packed SCHEMALESS;
 
 DEFINE TABLE in_project TYPE RELATION FROM session | note | fact TO project;
 DEFINE TABLE in_session TYPE RELATION FROM message TO session;
@@ -33,10 +36,19 @@ DEFINE INDEX by_term ON message FIELDS words FULLTEXT ANALYZER spaced BM25;
 DEFINE INDEX by_term ON note FIELDS words FULLTEXT ANALYZER spaced BM25;
 DEFINE INDEX by_term ON fact FIELDS words FULLTEXT ANALYZER spaced BM25;
 
+DEFINE FUNCTION fn::pack($project: record, $key: string, $data: option<bytes>) {
+    LET $number = (UPDATE ONLY $project SET packed += 1 RETURN VALUE packed);
+    LET $name = $project.key;
+    RETURN CREATE ONLY packed:[$name, $number] SET key = $key, data = $data RETURN VALUE id;
+};
+
 DEFINE FUNCTION fn::drop_vectors($document: record) {
-    LET $windows = (SELECT VALUE windows FROM ONLY $document);
-    FOR $vector IN $windows.vectors ?? [] { DELETE $vector };
-    IF $windows { DELETE $windows };
+    LET $old = (SELECT key, project, windows, windows.* AS held FROM ONLY $document);
+    IF $old.held {
+        FOR $vector IN $old.held.vectors { DELETE $vector };
+        DELETE $old.held.packed, $old.windows;
+        fn::pack($old.project, $old.key, NONE);
+    };
 };
 
 -- Take a document out of its session's order and its project's totals.
