@@ -10,6 +10,7 @@ from remora.privacy import urls
         ("postgresql://db/shop?password=hun&ter", "postgresql://db/shop"),
         ("postgresql://db/shop?password=hun&ter&sslmode=require", "postgresql://db/shop?sslmode=require"),
         ("postgresql://me@db:5432/shop?user=me&sslpassword=hun@ter", "postgresql://me@db:5432/shop?user=me"),
+        ("postgresql://db/shop?password=hun&ter=2&connect_timeout=5", "postgresql://db/shop?connect_timeout=5"),
         (" ws://root:hunter@db:8000 ", "ws://root@db:8000"),
     ],
 )
@@ -22,3 +23,10 @@ def test_a_key_in_the_query_is_masked_and_an_address_without_secrets_stays():
     assert urls.masked("https://llm.example.com/v1?api-key=abc") == "https://llm.example.com/v1?api-key=********"
     plain = "postgresql://db:5432/shop?user=me@example.com"
     assert urls.masked(plain) == urls.without_passwords(plain) == plain
+
+
+def test_the_passwords_are_read_whole():
+    assert urls.passwords("postgresql://me:a@b%21@db/shop?sslpassword=c&d=e&sslmode=require") == {
+        "password": "a@b!",
+        "sslpassword": "c&d=e",
+    }

@@ -2,7 +2,6 @@
 
 import importlib
 import os
-import re
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from remora import files
 from remora.config.backend import BackendSettings
 from remora.errors import RemoraError
+from remora.privacy import urls
 from remora.runtime import Runtime
 
 if TYPE_CHECKING:
@@ -32,9 +32,6 @@ SCHEMES = {
     **dict.fromkeys(("postgresql", "postgres"), POSTGRES),
     **dict.fromkeys(("surrealkv", "mem", "ws", "wss", "surreal+http", "surreal+https"), SURREAL),
 }
-# Up to the last @, since people leave the signs in a password unescaped. A port and a path are no password.
-PASSWORD = re.compile(r"(?<=://)([^:/]*):(?!\d+/\w*\?\w+=).*@", re.DOTALL)
-PASSWORD_PARAMETER = re.compile(r"(?<=[?&])\w*password=[^&]*&?", re.IGNORECASE)
 
 
 def kind(settings: BackendSettings) -> Kind | None:
@@ -47,13 +44,19 @@ def kind(settings: BackendSettings) -> Kind | None:
     return SCHEMES[scheme.lower()]
 
 
+def required(runtime: Runtime, settings: BackendSettings) -> Kind:
+    if (found := kind(settings)) is None:
+        raise RemoraError(f"no backend is chosen; set backend.url in {runtime.home.config}")
+    return found
+
+
 def is_openviking(settings: BackendSettings) -> bool:
     return SCHEMES.get(settings.url.strip().partition("://")[0].lower()) is OPENVIKING
 
 
 def name(settings: BackendSettings) -> str:
     """The backend's address as it may be shown and stored; empty if none is chosen."""
-    url = PASSWORD.sub(r"\1@", PASSWORD_PARAMETER.sub("", settings.url.strip())).rstrip("?&")
+    url = urls.without_passwords(settings.url)
     if url and "://" not in url:
         return "(an invalid backend.url)"
     url = url if url.endswith("://") else url.rstrip("/")
@@ -74,8 +77,7 @@ def fingerprint(settings: BackendSettings) -> object:
 
 
 def connect(runtime: Runtime, settings: BackendSettings) -> "Backend":
-    if (found := kind(settings)) is None:
-        raise RemoraError(f"no backend is chosen; set backend.url in {runtime.home.config}")
+    found = required(runtime, settings)
     try:
         module = importlib.import_module(f"{__package__}.{found.module}")
         backend: Backend = module.connect(runtime.home, settings)

@@ -42,7 +42,7 @@ def deliver(runtime: Runtime, name: str, store: Store, space: Space | None) -> t
     if problem := mismatch(runtime, space):
         health.failed(runtime.home, AREA, problem)
         return space, False
-    if any(found.area == AREA and health.is_current(runtime.home, found) for found in health.problems(runtime.home)):
+    if health.problem(runtime.home, AREA):
         health.succeeded(runtime.home, AREA)
     if embedder is None or model.missing(runtime.settings.embedding):
         return space, False

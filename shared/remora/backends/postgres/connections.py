@@ -19,6 +19,7 @@ from remora.backends.base import Denied, Refused, Unavailable
 from remora.backends.database import credentials
 from remora.config.backend import BackendSettings
 from remora.errors import RemoraError
+from remora.privacy import urls
 
 Connection = psycopg.Connection[DictRow]
 
@@ -79,10 +80,7 @@ class Connections:
         return self._connect()
 
     def _connect(self) -> Connection:
-        secrets = {
-            "password": credentials.password(self.settings),
-            "sslpassword": credentials.parameter(self.settings, "sslpassword"),
-        }
+        secrets = urls.passwords(self.settings.url) | {"password": credentials.password(self.settings)}
         defaults = {"user": self.settings.user, "connect_timeout": CONNECT_SECONDS, "application_name": "remora"}
         try:
             given: dict[str, Any] = defaults | conninfo_to_dict(self.address) | secrets | {"client_encoding": "UTF8"}
