@@ -37,6 +37,8 @@ class Courier:
         limit = (self.suspects + 1) // 2 if self.suspects else backend.BATCH
         if time.monotonic() >= self.retry_at:
             self.stalled.clear()
+        # The user may have dismissed or erased one.
+        self.stalled = {entry: cause for entry, cause in self.stalled.items() if outbox.is_blamed(db, entry)}
         if not (entries := outbox.next_batch(db, self.name, limit, self.stalled)):
             return False
         if doubted := self.strikes[entries[0].subject] >= STRIKES:
@@ -61,6 +63,7 @@ class Courier:
                 self.strikes.update(entry.subject for entry in entries)
                 raise
             backend.check(self.runtime)
+            outbox.blame(db, entries[0], redact(str(error)), aside=False)
             self.stalled[entries[0]], self.retry_at = str(error), time.monotonic() + STALL_SECONDS
             return True
         except Refused as refusal:
@@ -68,7 +71,7 @@ class Courier:
             with transaction(db):
                 outbox.set_in_flight(db, entries, sending=False)
                 if len(entries) == 1:
-                    outbox.set_aside(db, entries[0], redact(str(refusal)))
+                    outbox.blame(db, entries[0], redact(str(refusal)), aside=True)
             return True
         self.suspects = max(self.suspects - len(entries), 0)
         for entry in entries:

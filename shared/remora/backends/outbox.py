@@ -80,7 +80,8 @@ def set_in_flight(db: Connection, entries: Iterable[Entry], *, sending: bool) ->
 def confirm(db: Connection, entries: Iterable[Entry]) -> None:
     """An entry that changed again meanwhile stays queued."""
     db.executemany(
-        "UPDATE deliveries SET held = ?, in_flight = 0, state = iif(sequence = ?, 'sent', state) WHERE number = ?",
+        "UPDATE deliveries SET held = ?, in_flight = 0, reason = NULL, state = iif(sequence = ?, 'sent', state)"
+        " WHERE number = ?",
         [(entry.kind in PUTS, entry.sequence, entry.number) for entry in entries],
     )
 
@@ -89,16 +90,22 @@ def pass_over(db: Connection, entries: Iterable[Entry]) -> None:
     """Take entries off the queue unsent, remembering whether the backend has an earlier version."""
     keys = [(entry.number, entry.sequence) for entry in entries]
     db.executemany("DELETE FROM deliveries WHERE number = ? AND sequence = ? AND NOT (held OR in_flight)", keys)
-    db.executemany("UPDATE deliveries SET state = 'dismissed' WHERE number = ? AND sequence = ?", keys)
+    db.executemany("UPDATE deliveries SET state = 'dismissed', reason = NULL WHERE number = ? AND sequence = ?", keys)
 
 
-def set_aside(db: Connection, entry: Entry, reason: str) -> None:
-    query = "UPDATE deliveries SET state = 'aside', reason = ? WHERE number = ? AND sequence = ?"
-    db.execute(query, (reason, entry.number, entry.sequence))
+def blame(db: Connection, entry: Entry, reason: str, *, aside: bool) -> None:
+    """One that is not set aside keeps its place in its session."""
+    query = "UPDATE deliveries SET state = iif(?, 'aside', state), reason = ? WHERE number = ? AND sequence = ?"
+    db.execute(query, (aside, reason, entry.number, entry.sequence))
 
 
-def resolve_aside(db: Connection, backend: str, *, retry: bool) -> int:
-    query = f"UPDATE deliveries SET state = ?, reason = NULL WHERE {OPEN} AND state = 'aside'"
+def is_blamed(db: Connection, entry: Entry) -> bool:
+    query = "SELECT 1 FROM deliveries WHERE number = ? AND reason IS NOT NULL"
+    return db.execute(query, (entry.number,)).fetchone() is not None
+
+
+def resolve_blamed(db: Connection, backend: str, *, retry: bool) -> int:
+    query = f"UPDATE deliveries SET state = ?, reason = NULL WHERE {OPEN} AND reason IS NOT NULL"
     return db.execute(query, ("queued" if retry else "dismissed", backend)).rowcount
 
 

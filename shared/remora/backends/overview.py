@@ -6,7 +6,6 @@ from typing import Any
 from remora import health
 from remora.backends import choice, outbox, registry
 from remora.backends.openviking import commit_log
-from remora.errors import RemoraError
 from remora.ipc.operations import operation
 from remora.journal.database import transaction
 from remora.runtime import Runtime
@@ -16,39 +15,37 @@ MOST_LISTED = 50
 
 def chosen(runtime: Runtime) -> str:
     """The backend's name, with its queue brought up to date."""
-    if registry.kind(runtime.settings.backend) is None:
-        raise RemoraError(f"no backend is chosen; set backend.url in {runtime.home.config}")
+    registry.required(runtime, runtime.settings.backend)
     return choice.follow(runtime)
 
 
 def queue(runtime: Runtime) -> dict[str, Any]:
     db, name = runtime.db, choice.follow(runtime)
-    problems = (problem for problem in health.problems(runtime.home) if problem.area == "delivery")
     waiting = db.execute(
         "SELECT session, kind, count(*) AS count, sum(in_flight) AS in_flight FROM deliveries"
         f" WHERE {outbox.OPEN} AND state = 'queued' GROUP BY session, kind ORDER BY min(number) LIMIT ?",
         (name, MOST_LISTED),
     )
-    aside = db.execute(
-        f"SELECT subject AS id, kind, session, reason FROM deliveries WHERE {outbox.OPEN} AND state = 'aside'"
-        " ORDER BY number",
-        (name,),
+    blamed = (
+        f"SELECT subject AS id, kind, session, reason FROM deliveries WHERE {outbox.OPEN} AND state = ?"
+        " AND reason IS NOT NULL ORDER BY number"
     )
     failed = commit_log.tasks(db, name, "failed")
     return {
         "backend": name or None,
         "pending": outbox.count(db, name, "queued"),
-        "problem": next((problem.cause for problem in problems if health.is_current(runtime.home, problem)), None),
+        "problem": health.problem(runtime.home, "delivery"),
         "waiting": [dict(row) for row in waiting],
-        "set_aside": [dict(row) for row in aside],
+        "failing": [dict(row) for row in db.execute(blamed, (name, "queued"))],
+        "set_aside": [dict(row) for row in db.execute(blamed, (name, "aside"))],
         "failed_extractions": [{key: task[key] for key in ("session", "task", "reason")} for task in failed],
     }
 
 
 def resolve_failures(db: Connection, name: str, *, retry: bool) -> int:
-    """Queue again, or give up on, what was set aside and the extractions that failed."""
+    """Queue again, or give up on, what keeps failing, what was set aside, and the extractions that failed."""
     with transaction(db):
-        return outbox.resolve_aside(db, name, retry=retry) + commit_log.resolve_failed(db, name, retry=retry)
+        return outbox.resolve_blamed(db, name, retry=retry) + commit_log.resolve_failed(db, name, retry=retry)
 
 
 @operation

@@ -83,10 +83,6 @@ def begin(runtime: Runtime, query: Query, within: Filter, count: int, *, patient
     return Found if probing and not patient else wait
 
 
-def candidates(runtime: Runtime, query: Query, within: Filter, count: int, *, patient: bool) -> Found:
-    return begin(runtime, query, within, count, patient=patient)()
-
-
 def _is_wanted(runtime: Runtime, within: Filter, hit: Hit) -> bool:
     """The backend may not have heard of an erasure or an edit yet, and its scoping is not taken on trust.
 

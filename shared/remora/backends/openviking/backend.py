@@ -1,12 +1,12 @@
 """Deliver to a server that never deduplicates, and that cannot change or delete a single message."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from remora import clock
 from remora.backends import outbox, registry
 from remora.backends.base import Earlier, Refused, Removal, Unavailable
 from remora.backends.delivery import StartedOver
-from remora.backends.openviking import commit_log, credentials, memories, names
+from remora.backends.openviking import commit_log, credentials, doubts, memories, names
 from remora.backends.openviking.client import Client, NotFound
 from remora.backends.openviking.commits import Commits
 from remora.backends.openviking.rebuilding import drop_session
@@ -36,9 +36,12 @@ class OpenViking:
         return self.client.check()
 
     def put_messages(self, runtime: Runtime, session: Session, messages: Sequence[Message], earlier: Earlier) -> None:
+        unsent = {message.id for message in messages} - earlier.unconfirmed
         if earlier.held:
-            drop_session(runtime, self.commits, session.id)
+            self._drop(runtime, session.id, unsent)
             raise StartedOver
+        if earlier.unconfirmed:
+            doubts.note(runtime.db, self.name, session.id, unsent)
         if earlier.unconfirmed or self._has_unknown_messages(runtime, session.id):
             present = self._present(session.id, [message.id for message in messages])
             messages = [message for message in messages if message.id not in present]
@@ -78,21 +81,28 @@ class OpenViking:
             return
         # What is erased may have reached the server from another machine, or before a restore.
         asks = removal.erased and projects.may_leave(runtime.db, runtime.settings.privacy, removal.project)
-        if earlier.held or ((asks or earlier.unconfirmed) and self._present(removal.session, list(removal.ids))):
-            drop_session(runtime, self.commits, removal.session)
+        unsent = set(removal.ids) - earlier.unconfirmed
+        if earlier.held or ((asks or earlier.unconfirmed) and self._present(removal.session, removal.ids)):
+            self._drop(runtime, removal.session, unsent)
+        elif earlier.unconfirmed:
+            doubts.note(runtime.db, self.name, removal.session, unsent)
 
     def upkeep(self, runtime: Runtime, urgent: bool) -> Progress:
         try:
             for session in commit_log.sessions(runtime.db, self.name, "retry"):
-                drop_session(runtime, self.commits, session)
+                self._drop(runtime, session)
                 return Progress(busy=True)
-            progress = self.commits.step(runtime, urgent)
-            if not progress.busy:
-                self.refresher.step(runtime, changed=self.commits.memories_changed)
-                self.commits.memories_changed = False
+            if (progress := self.commits.step(runtime, urgent)).busy:
+                return progress
+            if spoiled := doubts.find_surplus(runtime.db, self.client, self.name, now=urgent):
+                self._drop(runtime, spoiled)
+                return Progress(busy=True)
+            self.refresher.step(runtime, changed=self.commits.memories_changed)
+            self.commits.memories_changed = False
         except Refused as error:
             raise Unavailable(f"{self.client.title} refused a request ({error}); check the server") from None
-        return progress
+        waits = (progress.again_in, doubts.next_check_in(runtime.db, self.name))
+        return progress._replace(again_in=min((wait for wait in waits if wait is not None), default=None))
 
     def search(self, runtime: Runtime, query: Query, within: Filter, count: int, seconds: float) -> Found:
         return memories.search(runtime, self.client, self.settings, query.text, within, count, seconds)
@@ -110,20 +120,13 @@ class OpenViking:
             self.has_unknown[session] = total > outbox.count_held(runtime.db, self.name, session)
         return self.has_unknown[session]
 
-    def _present(self, session: str, ids: list[str]) -> set[str]:
-        """Which of the ids the session has, live or archived."""
+    def _present(self, session: str, ids: Sequence[str]) -> Collection[str]:
         self.client.settle()
-        pattern = rf'"source_message_ids": \["({"|".join(map(names.message, ids))})"'
-        request = {"uri": names.session_uri(session), "pattern": pattern, "node_limit": 100 * self.BATCH}
-        try:
-            matches = self.client.call("POST", "/search/grep", request)["matches"]
-        except NotFound:
-            return set()
-        except Refused as error:
-            raise Unavailable(f"{self.client.title} cannot say what it holds ({error}); check the server") from None
-        # A match can be a fragment of its line, so it is not parsed.
-        lines = [match["content"] for match in matches if match["uri"].endswith("/messages.jsonl")]
-        return {id_ for id_ in ids if any(f'"source_message_ids": ["{names.message(id_)}"' in line for line in lines)}
+        return doubts.copies(self.client, session, ids)
+
+    def _drop(self, runtime: Runtime, session: str, unsent: Collection[str] = ()) -> None:
+        doubts.note(runtime.db, self.name, session, unsent)
+        drop_session(runtime, self.commits, session)
 
     def _remove_note(self, runtime: Runtime, note_id: str, unless_at: str | None = None) -> None:
         key = (self.name, note_id)

@@ -21,7 +21,10 @@ BODY_SECONDS = 20.0
 REPLY_BYTES = 64 << 20
 # A request can still land after its connection broke.
 SETTLE_SECONDS = 2.0
+# The server closes a connection after five idle seconds, and a request sent just then would break.
+LIMITS = httpx.Limits(keepalive_expiry=4)
 PAGE = 1000
+MOST_MATCHES = 100_000
 LISTED_DEPTH = 3
 NO_ALIAS = "does not know viking://~; upgrade it to OpenViking 0.5.2 or newer"
 
@@ -43,7 +46,9 @@ class Client:
         self.timeout = credentials.timeout
         self.secrets = [value for value in credentials.headers.values() if len(value) >= 12]
         self.unsure_since = time.monotonic()  # a killed worker may have left a request under way
-        self.http = httpx.Client(base_url=url, headers=credentials.headers, trust_env=not _is_loopback(url.host))
+        self.http = httpx.Client(
+            base_url=url, headers=credentials.headers, limits=LIMITS, trust_env=not _is_loopback(url.host)
+        )
 
     def check(self) -> str:
         """Describe the server, if it is one and takes us."""
@@ -59,7 +64,10 @@ class Client:
                 " POST /api/v1/admin/accounts/ACCOUNT/users returns to the root key"
             )
         if mode == "trusted" and not all(f"X-OpenViking-{part}" in self.http.headers for part in ("Account", "User")):
-            raise Denied(f"{self.title} is in trusted mode; set `account` and `user` in {ovcli_path()}")
+            raise Denied(
+                f"{self.title} is in trusted mode; install with --openviking-account and --openviking-user, or set"
+                f" `account` and `user` in {ovcli_path()}"
+            )
         try:
             self.call("GET", "/fs/stat", uri=USER.rstrip("/"), seconds=seconds)
         except NotFound:
@@ -139,6 +147,16 @@ class Client:
                 yield entry
                 if recursive and entry["isDir"] and entry["rel_path"].count("/") == LISTED_DEPTH - 1:
                     yield from self.entries(names.own(entry["uri"]), recursive=True)
+
+    def grep(self, uri: str, pattern: str) -> list[dict[str, Any]]:
+        """The lines below a folder that match; none if there is no such folder."""
+        request = {"uri": uri, "pattern": pattern, "node_limit": MOST_MATCHES}
+        try:
+            return list(self.call("POST", "/search/grep", request)["matches"])
+        except NotFound:
+            return []
+        except Refused as error:
+            raise Unavailable(f"{self.title} cannot say what it holds ({error}); check the server") from None
 
     def safe(self, text: object) -> str:
         """The server's words, as they may be shown."""

@@ -40,9 +40,9 @@ def _show(report: dict[str, Any]) -> None:
     output.say(f"{report['pending']} pending for {report['backend']}")
     if report["problem"] and report["pending"]:
         output.say(report["problem"])
-    for key in ("waiting", "set_aside", "failed_extractions"):
+    for key in ("waiting", "failing", "set_aside", "failed_extractions"):
         if rows := report[key]:
             output.say(f"\n{key.replace('_', ' ').capitalize()}:")
             output.table([name.replace("_", " ") for name in rows[0]], [list(row.values()) for row in rows])
-    if report["set_aside"] or report["failed_extractions"]:
+    if report["failing"] or report["set_aside"] or report["failed_extractions"]:
         output.say("\n`remora queue --retry` tries these again; `remora queue --dismiss` gives up on them.")

@@ -21,6 +21,7 @@ CREATE TABLE deliveries (
     held INTEGER NOT NULL DEFAULT 0,
     -- It was sent, and no answer has said whether it arrived.
     in_flight INTEGER NOT NULL DEFAULT 0,
+    -- Why it is aside, or why it keeps failing while queued.
     reason TEXT,
     UNIQUE (backend, subject)
 );
@@ -52,6 +53,25 @@ CREATE TABLE openviking_commits (
     reason TEXT
 ) WITHOUT ROWID;
 CREATE INDEX openviking_commits_by_state ON openviking_commits (backend, state);
+
+-- Messages of which a request may still be under way, and could land beside their repeat or after their erasure.
+CREATE TABLE openviking_doubts (
+    backend TEXT NOT NULL,
+    session TEXT NOT NULL,
+    message TEXT NOT NULL,
+    since INTEGER NOT NULL,
+    check_at INTEGER NOT NULL,
+    PRIMARY KEY (backend, session, message)
+) WITHOUT ROWID;
+
+-- Edits that the server has on record, whose earlier text holds words that were taken back. It is never restored.
+CREATE TABLE openviking_tainted (
+    backend TEXT NOT NULL,
+    -- The address of the commit's archive, and the edit's place among that commit's.
+    archive TEXT NOT NULL,
+    position INTEGER NOT NULL,
+    PRIMARY KEY (backend, archive, position)
+) WITHOUT ROWID;
 
 -- Where each note was written, since that changes with its scope.
 CREATE TABLE openviking_notes (

@@ -95,7 +95,8 @@ class Job:
         return progress._replace(
             again_in=min(wait, progress.again_in or wait),
             stay=progress.stay or now < self.stalled_since + STAY_SECONDS,
-            failure=f"the {entry.kind} {entry.subject} keeps failing, and waits while other sessions go on: {cause}",
+            failure=f"the {entry.kind} {entry.subject} keeps failing, and holds up its session until it is taken or"
+            f" `remora queue --dismiss` gives up on it: {cause}",
         )
 
     def _back_off(self, name: str, error: RemoraError) -> Progress:
