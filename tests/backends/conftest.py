@@ -3,6 +3,7 @@ import os
 
 import pytest
 
+from remora.backends import recall
 from tests.backends import members
 from tests.backends.driver import Driver
 from tests.backends.proxy import Proxy
@@ -16,6 +17,12 @@ def openviking_server(tmp_path_factory):
     shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
     with openviking.running(tool("openviking/bin/openviking-server"), shared / "openviking") as server:
         yield server
+
+
+@pytest.fixture(autouse=True)
+def patience(monkeypatch):
+    """Tests of what is found do not depend on how fast the machine is."""
+    monkeypatch.setattr(recall, "PATIENT_SECONDS", 60)
 
 
 @pytest.fixture

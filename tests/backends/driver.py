@@ -64,10 +64,13 @@ class Driver:
     def deliver(self):
         assert self.flush() == ""
 
+    def asking(self, text, project=None):
+        """The query, the filter and the count of a search."""
+        return Query(text, list(dict.fromkeys(terms(text)))), Filter(self.project(project)), 20
+
     def found(self, text, project=None, patient=True):
         """The texts that the backend offers to recall."""
-        query, within = Query(text, list(dict.fromkeys(terms(text)))), Filter(self.project(project))
-        found = recall.candidates(self.runtime, query, within, 20, patient=patient)
+        found = recall.begin(self.runtime, *self.asking(text, project), patient=patient)()
         return [candidate.hit.content for candidate in found.candidates]
 
     def close(self):

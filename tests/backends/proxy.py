@@ -13,10 +13,11 @@ class Fault:
 
     text: bytes
     # before: the server never sees the text. during: it sees the request up to the text.
-    # after: it stores the request, and its reply is withheld. late: it gets the request once the client has gone.
+    # after: it stores the request, and its reply is withheld. late: it gets the request after the client has gone.
     when: str
     reply: bytes = b""  # sent to the client in place of the server's
     hang: bool = False  # keep the connection open until the client gives up
+    release: threading.Event | None = None  # holds a late request until it is set
     struck: threading.Event = field(default_factory=threading.Event)
 
 
@@ -73,7 +74,7 @@ class Proxy:
     def _inject(self, fault, data, client, server):
         if fault.when == "late":
             client.shutdown(socket.SHUT_RDWR)
-            threading.Event().wait(0.3)
+            fault.release.wait(120)
         if fault.when == "during":
             server.sendall(data[: data.index(fault.text)])
         elif fault.when != "before":

@@ -100,9 +100,5 @@ def test_search_finds_this_projects_text_and_no_others(member, driver, sandbox):
     driver.say("o", "Another staging cluster on Nomad", project=other)
     driver.deliver()
     query, expected = "staging cluster Nomad", {note, message} if member.finds_messages else {note}
-    if member.settings()["url"]:
-        wait_until(lambda: set(driver.found(query)) >= expected)
-        assert set(driver.found(query)) == expected
-    else:
-        with sandbox.memory() as memory:
-            assert {hit.content for hit in memory.search(query)} == expected
+    wait_until(lambda: set(member.found(driver, query)) >= expected, 60)
+    assert set(member.found(driver, query)) == expected

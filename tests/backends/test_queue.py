@@ -166,6 +166,20 @@ def test_a_message_that_always_fails_holds_up_only_what_follows_it_in_its_sessio
     assert stores[ONE].texts == ["b", "x", "y", "bone", "c"]
 
 
+def test_a_message_that_always_fails_can_be_dismissed_and_pushed_later(driver, stores):
+    driver.choose(url=ONE)
+    bone, _ = driver.say("s", "bone", "after")
+    assert "`remora queue --dismiss`" in [driver.flush() for _ in range(3)][-1]
+    failing = {"id": bone, "kind": "message", "session": "s", "reason": "HTTP 500"}
+    assert overview.queue(driver.runtime)["failing"] == [failing]
+    assert overview.resolve_failures(driver.runtime.db, ONE, retry=False) == 1
+    assert (driver.work().failure, stores[ONE].texts) == ("", ["after"])
+    stores[ONE].chokes_on = None
+    history.queue(driver.runtime, ONE)
+    driver.deliver()
+    assert stores[ONE].texts == ["after", "bone"]
+
+
 def test_backoff_grows_to_a_minute_and_events_do_not_shorten_it(driver, stores):
     stores[ONE].down = True
     driver.choose(url=ONE)
@@ -217,6 +231,7 @@ def test_the_store_ends_up_as_the_journal_is(driver, stores):
         ("postgresql://ann:s3cr3t@db/memory", "postgresql://ann@db/memory"),
         ("postgresql://ann:s3/cr@3t@db/memory", "postgresql://ann@db/memory"),
         ("postgres://db/memory?password=s3cr3t&sslmode=require", "postgres://db/memory?sslmode=require"),
+        ("postgres://db/memory?password=s3&cr3t", "postgres://db/memory"),
         ("postgres://db:5432/memory?user=ann@corp", "postgres://db:5432/memory?user=ann@corp"),
         (" http://127.0.0.1:1933/ ", "http://127.0.0.1:1933"),
         ("mem://", "mem:// (remora/remora)"),

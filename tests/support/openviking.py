@@ -8,7 +8,6 @@ import contextlib
 import fcntl
 import json
 import os
-import socket
 import subprocess
 import sys
 import threading
@@ -19,7 +18,8 @@ from pathlib import Path
 import httpx
 from filelock import FileLock
 
-from tests.support import openviking_model
+from remora.backends.openviking.client import LIMITS
+from tests.support import openviking_model, ports
 
 ROOT_KEY = "dummy-root-key"
 START_SECONDS = 240
@@ -30,8 +30,9 @@ class Server:
         self.address = ("127.0.0.1", port)
         self.url = f"http://127.0.0.1:{port}"
 
-    def client(self, key):
-        return httpx.Client(base_url=f"{self.url}/api/v1", headers={"X-API-Key": key}, timeout=60, trust_env=False)
+    def client(self, key, **headers):
+        options = {"headers": {"X-API-Key": key, **headers}, "timeout": 60, "limits": LIMITS, "trust_env": False}
+        return httpx.Client(base_url=f"{self.url}/api/v1", **options)
 
     def new_key(self):
         """The key of a new user in a new account."""
@@ -73,8 +74,8 @@ def running(program, folder, **server_settings):
 def keep(program, folder, server_settings):
     models = openviking_model.listen()
     threading.Thread(target=models.serve_forever, daemon=True).start()
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    holder = ports.reserved()
+    port = holder.getsockname()[1]
     model = {"provider": "openai", "api_base": f"http://127.0.0.1:{models.server_port}/v1", "api_key": "dummy"}
     config = {
         "server": {"host": "127.0.0.1", "port": port, "root_api_key": ROOT_KEY, **server_settings},

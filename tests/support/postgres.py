@@ -6,13 +6,14 @@ import os
 import pwd
 import shutil
 import signal
-import socket
 import subprocess
 import tempfile
 import time
 from pathlib import Path
 
 import psycopg
+
+from tests.support import ports
 
 PASSWORD = "tr0ub4dor"
 # `keeper` owns the databases; `eve` can log in but is no member.
@@ -31,8 +32,8 @@ class Cluster:
             os.chown(self.root, nobody.pw_uid, nobody.pw_gid)
             if not all(folder.stat().st_mode & 0o001 for folder in programs.resolve().parents):
                 self.programs = shutil.copytree(programs.parent, self.root / "programs", symlinks=True) / "bin"
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.address = probe.getsockname()
+        self.port = ports.reserved()
+        self.address = self.port.getsockname()
         (self.root / "password").write_text(PASSWORD)
         options = [
             "-U",
@@ -110,4 +111,5 @@ class Cluster:
     def close(self):
         self.server.send_signal(signal.SIGQUIT)
         self.server.wait()
+        self.port.close()
         shutil.rmtree(self.root)

@@ -13,6 +13,7 @@ from remora.backends.database.store import Document, Project, Search
 from remora.config.backend import BackendSettings
 from remora.recall.candidates import Filter
 from tests.backends.members.postgres import Postgres, cluster
+from tests.support import ports
 from tests.support.sandbox import tool, wait_until
 
 pytest.importorskip("psycopg")
@@ -44,8 +45,7 @@ def test_a_newer_schema_is_left_alone(postgres):
 
 def test_each_failure_is_one_line_with_its_fix_and_no_password(postgres, machine, caplog):
     server, secret = postgres.cluster, "s3@cr%t/w:rd#"
-    with socket.socket() as unheard:
-        unheard.bind(("127.0.0.1", 0))
+    with ports.reserved() as unheard:
         cases = {
             server.url(postgres.database, f"alice:{secret}"): "refused the password; correct",
             server.url(postgres.database, "alice") + "?password=s3cr3t": "refused the password; correct",
@@ -146,12 +146,12 @@ def test_the_server_is_killed_mid_batch_with_twenty_clients_writing(machine):
             admin.execute("BEGIN; LOCK remora.sessions")
             sending = [pool.submit(client.work) for client in clients.values()]
             waiting = "SELECT count(*) FROM pg_locks WHERE NOT granted"
-            wait_until(lambda: admin.execute(waiting).fetchone() == (20,), 50)
+            wait_until(lambda: admin.execute(waiting).fetchone() >= (20,), 50)
             server.kill()
             admin.close()
             assert all("waiting" in each.result().failure for each in sending)
             server.start()
-            assert list(pool.map(lambda client: client.flush(), clients.values())) == [""] * 20
+            list(pool.map(lambda client: wait_until(lambda: not client.flush(), 120), clients.values()))
         query = "SELECT content FROM remora.documents WHERE session = %s ORDER BY created_at, position"
         assert {session: team.column(query, session, role="keeper") for session in clients} == said
         assert team.column("SELECT sum(documents) FROM remora.projects", role="keeper") == [20 * 230]

@@ -1,16 +1,14 @@
 """What only SurrealDB has: a graph, embedded files, and two ways to reach a server."""
 
-import socket
-
 import pytest
 
 from remora import clock
 from remora.backends import recall, registry
 from remora.journal.messages import Message
-from remora.recall.candidates import Filter
-from remora.recall.query import Query
+from remora.notes import editing
 from tests.backends import members
 from tests.backends.members.surreal import Surreal
+from tests.support import ports
 
 searching = pytest.importorskip("remora.backends.surreal.searching")
 
@@ -77,8 +75,7 @@ def test_reopened_files_have_whole_indexes_and_no_erased_text(machine, tmp_path,
     registry.release(first.runtime)
     logs = b"".join(file.read_bytes() for file in (tmp_path / "files").rglob("*") if file.is_file())
     assert (b"zanzibar" in logs) != erased
-    query = Query("nomad", ["nomad"])
-    statistics = recall.candidates(second.runtime, query, Filter(second.project()), 20, patient=True).statistics
+    statistics = recall.begin(second.runtime, *second.asking("nomad"), patient=True)().statistics
     assert (statistics.documents, statistics.frequencies) == (12, {"nomad": 11})
     assert second.texts("dog destroyed shoes")[0] == "The puppy chewed my sneakers"
 
@@ -109,6 +106,30 @@ def test_a_large_project_is_searched_through_hnsw(server, machine, monkeypatch):
     assert laptop.texts("dog destroyed shoes") == ["The puppy chewed my sneakers"]
 
 
+def test_the_copy_of_the_vectors_follows_the_database(server, machine):
+    desktop, laptop = (machine(name, server.settings()) for name in ("desktop", "laptop"))
+
+    def found(**within):
+        desktop.embed()
+        desktop.deliver()
+        return laptop.texts("dog destroyed shoes", **within)
+
+    for each in (desktop, laptop):
+        each.use_model()
+    (puppy,) = desktop.say("a", "The puppy chewed my sneakers")
+    assert found() == ["The puppy chewed my sneakers"]
+    desktop.forget(puppy)
+    note = desktop.remember("A hound ate my boots")
+    desktop.say("b", "The terrier wrecked my sandals")
+    assert sorted(found()) == ["A hound ate my boots", "The terrier wrecked my sandals"]
+    for within in ({"session": "b"}, {"kind": "message", "since": 1, "until": clock.now() + 1000}):
+        assert found(**within) == ["The terrier wrecked my sandals"]
+    editing.edit(desktop.runtime, note.id, "Invoices are due on Friday")
+    desktop.deliver()
+    assert laptop.texts("dog destroyed shoes") == ["The terrier wrecked my sandals"]
+    assert len(server.query("SELECT * FROM packed WHERE data != NONE")) == 1
+
+
 @pytest.mark.parametrize("scheme", ["ws", "surreal+http"])
 def test_passwords_and_unreachable_hosts(server, machine, tmp_path, caplog, scheme):
     right, file = server.settings(scheme=scheme), tmp_path / "password"
@@ -117,8 +138,7 @@ def test_passwords_and_unreachable_hosts(server, machine, tmp_path, caplog, sche
     user.say("s", "one")
     user.deliver()
     assert server.messages("s") == ["one"]
-    with socket.socket() as unheard:
-        unheard.bind(("127.0.0.1", 0))
+    with ports.reserved() as unheard:
         for (host, port), fix in (
             (server.address, "refused the password"),
             (unheard.getsockname(), "cannot be reached"),

@@ -1,5 +1,7 @@
 """No backend: the journal is the store."""
 
+from remora.answers import search
+from remora.recall import gathering
 from tests.backends.members import Member
 
 
@@ -16,6 +18,10 @@ class Local(Member):
     def notes(self):
         with self.sandbox.runtime() as runtime:
             return [content for (content,) in runtime.db.execute("SELECT content FROM notes WHERE NOT missing")]
+
+    def found(self, driver, text):
+        found = search.find(driver.runtime, *driver.asking(text), patient=True)
+        return [each.hit.content for each in found.candidates if gathering.complete(driver.runtime.db, each)]
 
 
 def join(sandbox, request):

@@ -2,7 +2,7 @@
 
 from remora import clock
 from remora.backends import overview, registry
-from remora.backends.openviking import commit_log, names, rebuilding
+from remora.backends.openviking import commit_log, names, undoing
 from remora.backends.openviking.client import Client, Reply
 from remora.journal import cursors
 from remora.journal.cursors import Cursor
@@ -86,25 +86,36 @@ def test_a_session_that_always_fails_holds_up_no_other_commit(server, proxy, dri
     assert (server.messages("stalled"), commits(server, "stalled")) == (["first", "bone", "last"], 1)
 
 
-def test_erasure_reverts_a_memory_that_the_session_updated(server, proxy, driver):
+def extracted(driver, session, *said):
+    ids = driver.say(session, *said)
+    wait_until(lambda: not driver.flush() and not counts(driver)["running"], 120)
+    return ids
+
+
+def test_erased_wording_does_not_return_through_another_sessions_commit(server, proxy, driver):
     server.write(profile := "viking://~/memories/profile.md", "Works as a baker.")
     driver.choose(commit_idle_seconds=0)
-    (said,) = driver.say("s", "I am a spy by trade.")
-    wait_until(lambda: not driver.flush() and not counts(driver)["running"], 90)
-    assert "spy" in server.read(profile)
-    driver.forget(said)
+    extracted(driver, "first", "I am a spy by trade.")
+    extracted(driver, "second", "I am a pilot by trade.")
+    server.write(profile, "Works as a pilot.\nOnce worked as a spy.\nLikes tea.")  # as a model merges them
+    driver.forget("first")
+    driver.deliver()
+    assert server.read(profile) == "Works as a pilot.\nWorks as a baker.\nLikes tea."
+    driver.forget("second")
     driver.deliver()
     raw = server.http.get("/content/read", params={"uri": profile, "raw": True}).raise_for_status().text
-    assert (server.read(profile), "spy" in raw) == ("Works as a baker.", False)
+    assert (server.read(profile), "spy" in raw) == ("Works as a baker.\nLikes tea.", False)
+    assert driver.runtime.db.execute("SELECT * FROM openviking_tainted").fetchall() == []
 
 
-def test_undoing_a_merge_brings_back_what_it_deleted(server, proxy, driver):
-    old, merged = (f"viking://~/memories/entities/tool/{name}.md" for name in ("old", "merged"))
-    server.write(merged, "Nomad and Consul")
-    operations = {
-        "adds": [{"uri": merged, "after": "Nomad and Consul"}],
-        "deletes": [{"uri": old, "deleted_content": "Nomad"}],
-    }
+def test_undoing_a_merge_brings_back_what_it_deleted_unless_that_was_erased(server, proxy, driver, monkeypatch):
+    old, regretted, merged = (f"viking://~/memories/entities/tool/{name}.md" for name in ("old", "regretted", "merged"))
+    server.write(merged, both := "Uses Nomad. Hides gold in Zanzibar.")
+    first = [undoing.Edit(1, "first", 0, regretted, "", "Hides gold in Zanzibar.")]
+    changes = [(merged, "", both), (old, "Uses Nomad.", ""), (regretted, first[0].after, "")]
+    second = [undoing.Edit(2, "second", position, *change) for position, change in enumerate(changes)]
+    monkeypatch.setattr(undoing._Records, "naming", lambda self, uri: [first, second])
     with registry.opened(driver.runtime) as backend:
-        rebuilding._undo(backend.client, operations)
-    assert [server.read(uri) for uri in server.files("**/tool/*.md")] == ["Nomad"]
+        for edits, left in ((first, merged), (second, old)):
+            undoing.undo(driver.runtime.db, backend.client, backend.name, edits)
+            assert (len(server.files("**/tool/*.md")), server.read(left)) == (1, "Uses Nomad.")

@@ -2,9 +2,8 @@
 
 import contextlib
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import httpx
 import pytest
 
 from remora.backends import registry
@@ -13,7 +12,9 @@ from remora.backends.openviking import credentials
 from remora.backends.openviking.client import Client
 from remora.config.backend import BackendSettings
 from remora.errors import RemoraError
+from tests.support import openviking
 from tests.support.openviking import ROOT_KEY
+from tests.support.sandbox import tool, wait_until
 
 URL, OTHER = "http://127.0.0.1:1933", "http://127.0.0.1:1934"
 FILE = {"url": f"{URL}/", "api_key": "file-key", "account": "acme", "extra_headers": {"X-Team": "blue"}}
@@ -95,36 +96,35 @@ def test_the_installer_offers_checks_and_merges(server, sandbox):
     assert f"the backend: OpenViking at {url}" in sandbox.json("status")["text_goes_to"]
 
 
-@contextlib.contextmanager
-def other_server(mode, *, alias=True):
-    """A test run has one real server, in api_key mode. This answers as one in another mode, or an older one."""
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            status, body = 200, {"status": "ok", "healthy": True, "auth_mode": mode, "result": {}}
-            if self.path != "/health" and not alias:
-                status, body = 400, {"status": "error", "error": {"code": "INVALID_URI", "message": "Invalid scope"}}
-            self.send_response(status)
-            self.end_headers()
-            self.wfile.write(json.dumps(body).encode())
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as listener:
-        threading.Thread(target=listener.serve_forever, args=(0.01,), daemon=True).start()
-        yield BackendSettings(url=f"http://127.0.0.1:{listener.server_port}")
-        listener.shutdown()
-
-
-def check(settings, **given):
-    with contextlib.closing(Client(credentials.resolve(settings, **given))) as client:
-        return client.check()
+@pytest.mark.parametrize(
+    ("mode", "settings"),
+    [("dev", {"root_api_key": None}), ("trusted", {"auth_mode": "trusted"})],
+    ids=["dev", "trusted"],
+)
+def test_the_other_auth_modes_on_a_server_of_their_own(sandbox, driver, tmp_path, mode, settings):
+    with openviking.running(tool("openviking/bin/openviking-server"), tmp_path / "server", **settings) as server:
+        install = ["install", "--harness", "zcode", "--no-model", "--openviking-url", server.url]
+        if mode == "trusted":
+            install += ["--api-key-env", "MY_KEY"]
+            assert "--openviking-account" in sandbox.run(*install, env={"MY_KEY": ROOT_KEY}, check=False).stderr
+        who = ("--openviking-account", "acme", "--openviking-user", "ann")
+        assert f"{mode} mode" in sandbox.run(*install, *who, env={"MY_KEY": ROOT_KEY}).stdout
+        driver.say("s", "hello")
+        driver.remember(note := "The staging cluster runs on Nomad")
+        driver.deliver()
+        wait_until(lambda: driver.found(note) == [note], 60)
+        for user, count in (("ann", 1), ("bob", 0)):
+            with server.client(ROOT_KEY, **{"X-OpenViking-Account": "acme", "X-OpenViking-User": user}) as http:
+                assert len(openviking.stored(http, "rm-s")) == count
 
 
-def test_other_modes_and_an_old_server():
-    with other_server("dev") as settings:
-        assert check(settings).endswith("dev mode")
-    with other_server("trusted") as settings:
-        assert check(settings, account="acme", user="ann").endswith("trusted mode")
-        with pytest.raises(Denied, match="set `account` and `user`"):
-            check(settings)
-    with other_server("dev", alias=False) as settings, pytest.raises(Denied, match="does not know viking://~"):
-        check(settings)
+def test_a_server_that_is_too_old_for_the_alias():
+    def answer(request):
+        if request.url.path == "/health":
+            return httpx.Response(200, json={"status": "ok", "healthy": True, "auth_mode": "dev"})
+        return httpx.Response(400, json={"status": "error", "error": {"code": "INVALID_URI", "message": "Bad scope"}})
+
+    with contextlib.closing(Client(credentials.resolve(BackendSettings(url=URL)))) as client:
+        client.http = httpx.Client(base_url=URL, transport=httpx.MockTransport(answer))
+        with pytest.raises(Denied, match="does not know viking://~"):
+            client.check()

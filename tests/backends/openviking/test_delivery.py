@@ -1,14 +1,17 @@
 """Faults and limits that only OpenViking has."""
 
 import dataclasses
+import threading
 import time
 from types import SimpleNamespace
 
+import pytest
+
 from remora import clock
 from remora.backends import outbox, registry
-from remora.backends.openviking import client, names
+from remora.backends.openviking import client, doubts, names
 from remora.journal.messages import Message
-from tests.support import openviking
+from tests.support import openviking, ports
 
 
 def reply(status, body=b"", headers=b"", length=None):
@@ -44,10 +47,11 @@ def test_bad_replies_lose_and_double_nothing(server, proxy, driver, monkeypatch)
 
 
 def test_a_request_that_lands_after_its_connection_broke_is_waited_for(server, proxy, driver, monkeypatch):
-    fault, waits = proxy.strike("struck", "late"), []
+    fault, waits = proxy.strike("struck", "late", release=threading.Event()), []
 
     def sleep(seconds):  # stands in for the time that passes, however slow this machine is
         waits.append(seconds)
+        fault.release.set()
         fault.struck.wait(60)
 
     monkeypatch.setattr(client, "SETTLE_SECONDS", 1000)
@@ -56,6 +60,29 @@ def test_a_request_that_lands_after_its_connection_broke_is_waited_for(server, p
     driver.work()
     driver.deliver()
     assert (server.messages("s"), waits[0] > 900) == (["struck"], True)
+
+
+@pytest.mark.parametrize("erased", [False, True], ids=["sent again", "erased"])
+def test_a_request_that_lands_much_later_is_repaired(server, proxy, driver, monkeypatch, erased):
+    fault = proxy.strike("struck", "late", release=threading.Event())
+    struck, _ = driver.say("s", "struck", "two")
+    assert driver.work().failure
+    if erased:
+        driver.forget(struck)
+    driver.say("s", "three")
+    driver.deliver()
+    expected = ["two", "three"] if erased else ["struck", "two", "three"]
+    fault.release.set()
+    assert fault.struck.wait(60)
+    assert server.messages("s") == [*expected, "struck", "two"]
+
+    registry.release(driver.runtime)  # the watch outlasts the worker
+    now = clock.now()
+    monkeypatch.setattr(clock, "now", lambda: now + 2 * doubts.WATCH_MILLISECONDS)
+    driver.choose(commit_idle_seconds=1e9)
+    assert driver.work().failure == ""
+    assert server.messages("s") == expected
+    assert doubts.next_check_in(driver.runtime.db, registry.name(driver.runtime.settings.backend)) is None
 
 
 def test_a_batch_that_was_archived_meanwhile_is_still_found(server, proxy, driver):
@@ -110,10 +137,11 @@ def test_push_shows_the_amount_asks_and_sends_once(server, driver, sandbox):
     assert openviking.stored(server.http, "rm-old")[0]["peer_id"] == driver.project()
 
 
-def test_flush_fails_with_the_cause_while_the_server_is_away(proxy, driver, sandbox):
-    proxy.close()
-    driver.say("s", "waits")
-    result = sandbox.run("flush", check=False)
+def test_flush_fails_with_the_cause_while_the_server_is_away(driver, sandbox):
+    with ports.reserved() as unheard:
+        driver.choose(url=f"http://127.0.0.1:{unheard.getsockname()[1]}")
+        driver.say("s", "waits")
+        result = sandbox.run("flush", check=False)
     assert (result.returncode, "cannot be reached" in result.stderr) == (1, True)
     assert sandbox.json("queue")["waiting"] == [{"session": "s", "kind": "message", "count": 1, "in_flight": 0}]
 

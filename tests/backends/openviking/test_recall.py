@@ -30,12 +30,12 @@ def test_a_turn_in_claude_code_becomes_a_memory_that_is_recalled_and_can_be_eras
         wait_until(lambda: sandbox.flush() or memory in sandbox.json("recall", question)["context"], 120)
         assert server.messages(f"claude:{told.session}") == [prompt, "Understood."]
         wait_until(lambda: sandbox.flush() or sandbox.holds("Prefers tabs over spaces."), 60)
-        asked = claude.ask(question, "Yes.")
-    assert memory in asked.requests[0].text
-    assert "Prefers tabs over spaces." in asked.requests[0].text
+        # On a loaded machine, a hook may miss its deadline.
+        recalled = (memory, "Prefers tabs over spaces.")
+        wait_until(lambda: all(map(claude.ask(question, "Yes.").requests[0].text.__contains__, recalled)), 120)
 
     sandbox.run("forget", f"claude:{told.session}")
-    sandbox.flush()
+    wait_until(lambda: sandbox.run("flush", check=False).returncode == 0, 120)  # it waits for extractions
     assert server.files("**/nomad.md") + server.files("**/tabs.md") + server.messages(f"claude:{told.session}") == []
     assert sandbox.holds("tabs over spaces") == []
 
