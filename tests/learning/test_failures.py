@@ -1,14 +1,16 @@
 """A bad model, a bad endpoint and a killed worker leave memory intact, and the work waiting."""
 
+import json
 import shutil
 import subprocess
 import sys
 import threading
 
+import jsonschema
 import pytest
 
-from remora import health
-from remora.learning import budget, controls, report, rounds
+from remora import clock, health
+from remora.learning import budget, controls, prompts, report, rounds, schemas
 from tests.support.learner import answer, edit, faithful, shown
 from tests.support.scripted_model import Reply
 
@@ -22,7 +24,7 @@ BROKEN = {
     "empty": "",
     "429": Reply(status=429),
     "500": Reply(status=500),
-    "too long": Reply(status=400),
+    "too long": Reply(status=413),
 }
 BAD_EDITS = {
     "invented citation": [edit(NEW, "c7")],
@@ -78,6 +80,42 @@ def test_harmless_liberties_void_no_reply(learner, topic):
         answer(edits=[edit(NEW, "c1", kind="Fact", topic=topic, replaces=None, essential=None)]),
     )
     assert [(item.text, item.topic) for item in learner.live()] == [(NEW, topic or "")]
+
+
+def refusing_schemas(refusal):
+    return lambda request: refusal if "response_format" in request.body else faithful(request)
+
+
+def asked_for_schemas(learner):
+    return ["response_format" in request.body for request in learner.calls()]
+
+
+@pytest.mark.parametrize("refusal", [Reply(status=400), Reply(status=422), Reply("bad response_format", status=500)])
+def test_a_server_that_refuses_a_schema_is_asked_without_for_the_day(learner, monkeypatch, refusal):
+    learner.model.default = refusing_schemas(refusal)
+    learner.learn(f"Fact: {NEW}")
+    assert (learner.texts(), asked_for_schemas(learner)) == ([NEW], [True, False, False])
+    assert budget.spent_today(learner.db).calls == 3
+
+    learner.model.default, tomorrow = faithful, budget.midnight(1)
+    monkeypatch.setattr(clock, "now", lambda: tomorrow)
+    learner.learn("Hello")
+    assert asked_for_schemas(learner)[3:] == [True]
+
+
+def test_a_refusal_for_another_reason_is_named_and_keeps_the_schema(learner):
+    learner.say(f"Fact: {NEW}")
+    learner.work(Reply(status=400), Reply(status=400))
+    assert "learning.call_tokens" in report.status(learner.door)["problem"]
+    learner.work(urgent=True)
+    assert (learner.texts(), asked_for_schemas(learner)) == ([NEW], [True, False, True, True])
+
+
+@pytest.mark.parametrize("purpose", schemas.BY_PURPOSE)
+def test_each_prompt_s_example_fits_its_schema(purpose):
+    prompt = getattr(prompts, purpose.upper())
+    example, _ = json.JSONDecoder().raw_decode(prompt, prompt.index("{"))
+    jsonschema.validate(example, schemas.BY_PURPOSE[purpose])
 
 
 def test_a_hang(learner):

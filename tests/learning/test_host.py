@@ -8,9 +8,10 @@ import sys
 import pytest
 
 from remora.config.learning import LearningSettings
-from remora.harnesses.oneshot import Request
+from remora.harnesses.oneshot import Request, claude
 from remora.learning import budget, host, report
 from remora.learning.model import Unavailable
+from tests.support import scripted_model
 from tests.support.agents import ClaudeCode, OpenCode
 from tests.support.codex import Codex, ResponsesModel
 from tests.support.learner import faithful, purpose
@@ -109,8 +110,8 @@ def test_codex_makes_one_call_without_tools_servers_or_a_transcript(learner, mon
 def program(tmp_path, monkeypatch):
     """Stands in for a harness that misbehaves."""
 
-    def write(script):
-        (file := tmp_path / "claude").write_text(f"#!/bin/sh\n{script}\n")
+    def write(script, name="claude"):
+        (file := tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
         file.chmod(0o755)
         monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
 
@@ -138,6 +139,42 @@ def test_a_hung_harness_is_reaped_with_its_children(program, tmp_path, ending):
     shell, child, folder, marker = record.read_text().split()
     assert marker == "1"
     wait_until(lambda: not (is_running(shell) or is_running(child) or os.path.exists(folder)))
+
+
+def test_claude_code_s_requests_for_the_rest_of_a_cut_off_reply_are_within_what_was_counted(learner, monkeypatch):
+    whole = scripted_model._anthropic
+    monkeypatch.setattr(
+        scripted_model, "_anthropic", lambda *given: (None, whole(*given)[1].replace("end_turn", "max_tokens"))
+    )
+    use_login(learner, ClaudeCode(learner.sandbox, learner.model), monkeypatch)
+    learner.model.default = '{"observations": ['
+    learner.learn("Fact: We deploy with Nomad.")
+
+    assert 1 < len(learner.calls()) <= claude.MOST_REQUESTS
+    assert budget.spent_today(learner.db) == (1, 15 * len(learner.calls()))
+    assert "raise learning.reply_tokens" in report.status(learner.door)["problem"]
+    assert budget.PROVIDER not in budget.delays(learner.db)
+
+
+@pytest.mark.parametrize("harness", ["codex", "opencode"])
+def test_a_harness_that_takes_no_reply_limit_is_called_only_with_room_for_the_longest(
+    learner, program, tmp_path, harness
+):
+    program(f"touch {tmp_path}/called; exit 1", harness)
+    learner.configure(provider="host", harness=harness, daily_tokens=200_000)
+    earlier = budget.reserve(learner.db, learner.runtime.settings.learning, "observe", 100_000)
+    learner.learn("Fact: We deploy with Nomad.")
+    assert not (tmp_path / "called").exists()
+
+    budget.settle(learner.db, earlier, 0)
+    learner.work()
+    assert (tmp_path / "called").exists()
+    assert budget.spent_today(learner.db).tokens < 10_000, "a refusal must not use up the day"
+
+    program("sleep 120", harness)
+    learner.configure(timeout_seconds=0.1)
+    learner.work(urgent=True)
+    assert budget.spent_today(learner.db).tokens > 128_000
 
 
 def test_a_project_s_own_gateway_is_not_used_and_a_failure_is_named(program, tmp_path, monkeypatch):

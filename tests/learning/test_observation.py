@@ -7,7 +7,7 @@ import pytest
 from remora import clock, pausing
 from remora.journal import actions, changes, cursors, messages, sessions
 from remora.journal.database import transaction
-from remora.learning import budget, controls, items, switches
+from remora.learning import budget, controls, items, report, switches
 from remora.recall import view
 from remora.summaries import dag
 from remora.worker.jobs import summaries
@@ -67,8 +67,9 @@ def test_no_call_is_made_that_could_pass_the_token_cap(learner):
     learner.configure(daily_tokens=4100)
     learner.learn("Fact: We deploy with Nomad.")
     assert not learner.calls()
+    assert "raise learning.daily_tokens" in report.status(learner.door)["problem"]
     learner.configure(daily_tokens=6000)
-    learner.work()
+    learner.work(urgent=True)
     assert budget.spent_today(learner.db) == (2, 30)
 
 
@@ -151,8 +152,60 @@ def test_a_reply_that_repeats_a_memory_is_not_shown_as_evidence(learner):
     view.reset(learner.sandbox.home, "s1", compacted_at=clock.now())
     learner.configure(idle_seconds=0)
     learner.work()
-    sent = [source["text"] for source in shown(learner.calls("observe")[-1])]
+    sent = [source["text"] for source in shown(learner.calls("observe")[-1], "m")]
     assert sent == ["The staging database now listens on port 6000."]
+
+
+@pytest.fixture
+def recalled(learner):
+    """The id of a message that session s1 was given."""
+    (old,) = learner.learn("The staging database listens on port 5433. Lunch is at noon.", session="old")
+    view.add(learner.sandbox.home, "s1", [old])
+    return old
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "You can reach the staging DB through 5433, the database's usual port.",
+        "The staging database does not listen on port 5433.",
+        "The production database listens on port 5433.",
+    ],
+)
+def test_a_paraphrase_or_a_correction_is_shown_beside_the_memory(learner, recalled, reply):
+    learner.learn(reply, role="assistant")
+    sent = [(source["role"], source["text"]) for source in shown(learner.calls()[-1])]
+    assert sent == [("assistant", reply), ("recalled memory", "The staging database listens on port 5433.")]
+
+
+@pytest.mark.parametrize(
+    "fact",
+    [
+        {"text": "Staging has its DB at 5433.", "cites": ["m1"], "status": "recalled"},
+        {"text": "Staging has its DB at 5433.", "cites": ["k1"]},
+        {"text": "The staging database listens on port 5433.", "cites": ["m1"]},
+    ],
+)
+def test_a_paraphrased_memory_does_not_become_a_fact(learner, recalled, fact):
+    learner.say("You can reach the staging DB through 5433, the database's usual port.", role="assistant")
+    learner.work(answer(observations=[{"text": "The port was looked up.", "cites": ["m1"]}], facts=[fact]))
+    assert (learner.texts("observation"), learner.texts()) == (["The port was looked up."], [])
+
+
+def test_what_took_words_from_a_memory_goes_when_that_is_forgotten(learner, recalled):
+    learner.say("I moved the staging database.", role="assistant")
+    learner.work(answer(observations=[{"text": "The database was moved off port 5433.", "cites": ["m1"]}]))
+    assert learner.texts("observation")
+    learner.sandbox.run("forget", recalled, "--yes")
+    assert not learner.sandbox.holds("5433")
+
+
+def test_a_memory_from_a_local_only_project_is_not_shown(learner):
+    other = learner.sandbox.repository("other")
+    learner.sandbox.configure(privacy={"rules": [{"folder": str(other), "mode": "local-only"}]})
+    view.add(learner.sandbox.home, "s1", learner.say("The staging database is a zeppelin.", folder=other, session="o"))
+    learner.learn("I moved the staging database.", role="assistant")
+    assert ["zeppelin" in request.text for request in learner.calls()] == [False]
 
 
 def test_secrets_reach_neither_the_model_nor_the_files(learner):
@@ -227,7 +280,7 @@ def test_imported_and_synced_history_waits_for_a_request_with_an_estimate(learne
         origin = changes.Origin("elsewhere", 1) if synced else None
         messages.store(learner.db, sessions.Session("old", learner.door.project), history, origin)
     learner.work(urgent=True)
-    plan = controls.observe(learner.door, None, "2023-01-01")
+    plan = controls.observe(learner.door, None, "1 Jan 2023")
     learner.work()
     assert len(learner.calls()) == 1
     assert "1 message, 1 of them imported" in plan.question

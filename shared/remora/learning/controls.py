@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-from remora import clock, tokens
+from remora import clock, timestamps, tokens
 from remora.door import Door
 from remora.errors import RemoraError
 from remora.journal import sessions
@@ -115,9 +115,7 @@ def _count(number: int, noun: str) -> str:
 
 
 def _moment(date: str) -> int:
-    from dateutil import parser
-
     try:
-        return round(parser.isoparse(date.strip()).timestamp() * 1000)
-    except (ValueError, OverflowError):
-        raise RemoraError(f"{date!r} is not a date; write it as 2026-03-31") from None
+        return timestamps.parse(date)
+    except ValueError as error:
+        raise RemoraError(f"since: {error}") from None

@@ -11,7 +11,7 @@ from remora.config import secrets
 from remora.config.learning import LearningSettings
 from remora.errors import RemoraError
 from remora.harnesses.oneshot import Reply, Request
-from remora.learning.model import BadReply, Provider, Unavailable
+from remora.learning.model import BadReply, MaybeSchemaRefused, Provider, Unavailable
 
 MAX_BYTES = 4 << 20
 
@@ -39,6 +39,9 @@ def _ask(url: httpx.URL, headers: dict[str, str], seconds: float, request: Reque
     limit = "max_completion_tokens" if url.host.endswith((".openai.com", ".azure.com")) else "max_tokens"
     turns = [{"role": "system", "content": request.system}, {"role": "user", "content": request.prompt}]
     body = {"model": request.model, "messages": turns, limit: request.reply_tokens}
+    if request.schema:
+        wanted = {"name": "answer", "strict": True, "schema": request.schema}
+        body["response_format"] = {"type": "json_schema", "json_schema": wanted}
     try:
         # httpx's own timeouts are for each read, which a server that trickles never meets.
         raw = asyncio.run(asyncio.wait_for(_post(url, headers, body), seconds))
@@ -59,13 +62,17 @@ async def _post(url: httpx.URL, headers: dict[str, str], body: dict[str, Any]) -
         httpx.AsyncClient(timeout=None, verify=_trust()) as client,
         client.stream("POST", url, headers=headers, json=body) as response,
     ):
-        _check(response)
         raw = bytearray()
         async for piece in response.aiter_bytes():
             raw += piece
             if len(raw) > MAX_BYTES:
                 raise BadReply("the model's reply is over the limit of 4 MiB")
-        return bytes(raw)
+    # Most servers refuse what they do not know with a 400 or 422, in words of their own. Some fail over it.
+    refused = response.status_code in (400, 422) or (response.is_error and b"response_format" in raw)
+    if refused and "response_format" in body:
+        raise MaybeSchemaRefused
+    _check(response)
+    return bytes(raw)
 
 
 def _check(response: httpx.Response) -> None:

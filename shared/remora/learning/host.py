@@ -13,7 +13,7 @@ from remora.errors import RemoraError, explain
 from remora.harnesses import oneshot, records
 from remora.harnesses.oneshot import Reply, Request
 from remora.learning import supervisor
-from remora.learning.model import Provider, Unavailable
+from remora.learning.model import Provider, TimedOut, Unavailable
 
 CAUSE_CHARACTERS = 200
 PYTHON = (sys.executable, "-I", "-S")
@@ -27,7 +27,8 @@ def connect(settings: LearningSettings) -> Provider:
             return host.ask(request, _Runner(program, settings.timeout_seconds))
         except (RemoraError, OSError, *records.MALFORMED) as error:
             cause = " ".join(explain(error).split())[:CAUSE_CHARACTERS]
-            raise Unavailable(f"the call through `{host.PROGRAM}` failed: {cause}; check that it works alone") from None
+            failure = TimedOut if isinstance(error, TimedOut) else Unavailable
+            raise failure(f"the call through `{host.PROGRAM}` failed: {cause}; check that it works alone") from None
 
     return call
 
@@ -61,7 +62,7 @@ class _Runner:
             child.stdin.flush()
             result = json.loads(child.stdout.read())
         if result["status"] is None:
-            raise RemoraError("no answer within learning.timeout_seconds")
+            raise TimedOut("no answer within learning.timeout_seconds")
         if result["status"] and not result["stdout"].strip():
             raise RemoraError(result["stderr"].strip()[-CAUSE_CHARACTERS:] or f"exit status {result['status']}")
         return str(result["stdout"])

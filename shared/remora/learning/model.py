@@ -1,13 +1,15 @@
 """Ask the configured model, within the daily cap."""
 
+import contextlib
 from collections.abc import Callable
 from typing import Literal
 
-from remora import tokens
+from remora import clock, tokens
 from remora.config.learning import LearningSettings
 from remora.errors import RemoraError
+from remora.harnesses import oneshot
 from remora.harnesses.oneshot import Reply, Request
-from remora.learning import budget
+from remora.learning import budget, schemas
 from remora.runtime import Runtime
 
 Purpose = Literal["observe", "reflect", "consolidate", "summarize"]
@@ -24,6 +26,14 @@ class Unavailable(RemoraError):
     def __init__(self, message: str, retry_after_seconds: int = 0) -> None:
         super().__init__(message)
         self.retry_after_seconds = retry_after_seconds
+
+
+class TimedOut(Unavailable):
+    """The model may have been writing all the while."""
+
+
+class MaybeSchemaRefused(BadReply):
+    """The server refused a request that had a schema, and may take it without."""
 
 
 def provider(settings: LearningSettings) -> Provider:
@@ -46,12 +56,35 @@ class Model:
 
     def ask(self, purpose: Purpose, system: str, prompt: str) -> str:
         db, settings = self.runtime.db, self.runtime.settings.learning
-        sent = tokens.estimate(system) + tokens.estimate(prompt)
+        name = settings.model if purpose in ("observe", "summarize") else settings.reflection_model or settings.model
+        plain = Request(system, prompt, name, settings.reply_tokens)
+        # Noted for a day, so that few calls are wasted and yet a server's upgrade is noticed.
+        refusal = (f"schema refused for {name}", clock.local_date(clock.now()))
+        if not db.execute("SELECT 1 FROM meta WHERE key = ? AND value = ?", refusal).fetchone():
+            with contextlib.suppress(MaybeSchemaRefused):
+                return self._counted(purpose, plain._replace(schema=schemas.BY_PURPOSE[purpose]))
+        answer = self._counted(purpose, plain)
+        db.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", refusal)
+        return answer
+
+    def _counted(self, purpose: str, request: Request) -> str:
+        db, settings = self.runtime.db, self.runtime.settings.learning
+        sent = tokens.estimate(request.system) + tokens.estimate(request.prompt)
         if sent > settings.call_tokens:
             raise BadReply(f"a call of {sent} tokens was not made; raise learning.call_tokens")
-        call = self._call or provider(settings)
-        name = settings.model if purpose in ("observe", "summarize") else settings.reflection_model or settings.model
-        reservation = budget.reserve(db, settings, purpose, sent + settings.reply_tokens)
-        reply = call(Request(system, prompt, name, settings.reply_tokens))
+        call, most = self._call or provider(settings), sent + request.reply_tokens
+        if settings.provider == "host":
+            most = oneshot.find(settings.harness)[0].most_tokens(sent, request.reply_tokens)
+        if most > settings.daily_tokens > 0:
+            raise BadReply(f"a call was not made, as it could cost {most:,} tokens; raise learning.daily_tokens")
+        reservation = budget.reserve(db, settings, purpose, most)
+        try:
+            reply = call(request)
+        except Unavailable as error:
+            if not isinstance(error, TimedOut):  # or three refusals by a harness would use up the day
+                budget.settle(db, reservation, sent + request.reply_tokens)
+            raise
         budget.settle(db, reservation, reply.tokens or sent + tokens.estimate(reply.text))
+        if not reply.text.strip():
+            raise BadReply("the model's answer is empty or was cut off; if that lasts, raise learning.reply_tokens")
         return reply.text

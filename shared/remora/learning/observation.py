@@ -24,7 +24,8 @@ SMALLEST_CHUNK_BYTES = 1000
 def observe(model: Model, session: Session) -> Outcome:
     """Observe the session's next chunk. The items and the checkpoint are committed together."""
     db, outcome = model.runtime.db, Outcome()
-    material, chunk = _chunk(model, session)
+    memories = echo.recalled_into(model.runtime, session)
+    material, chunk = _chunk(model, session, memories)
     answer = {}
     if "m1" in material.sources:
         answer = replies.parse(model.ask("observe", prompts.OBSERVE, material.prompt), "observations", "facts", "recap")
@@ -38,7 +39,7 @@ def observe(model: Model, session: Session) -> Outcome:
             return outcome
         for claim in claims:
             try:
-                outcome.kept.append(_keep(model, session, material, claim))
+                outcome.kept.append(_keep(model, session, material, memories, claim))
             except Unfounded as reason:
                 outcome.dropped[str(reason)] += 1
         if outcome.cites_nothing:
@@ -47,7 +48,7 @@ def observe(model: Model, session: Session) -> Outcome:
     return outcome
 
 
-def _chunk(model: Model, session: Session) -> tuple[Material, list[Message]]:
+def _chunk(model: Model, session: Session, memories: echo.Memories) -> tuple[Material, list[Message]]:
     db, material = model.runtime.db, Material()
     # A model that could not manage a chunk may manage half of it.
     allowed = model.runtime.settings.learning.chunk_bytes >> min(budget.failures(db, f"observe:{session.id}"), 4)
@@ -57,8 +58,8 @@ def _chunk(model: Model, session: Session) -> tuple[Material, list[Message]]:
         so_far = grounding.source_of(db, recap, role="recap so far")
         if so_far.cost < room // 2:
             material.add("r", so_far)
-    memories = echo.recalled_into(db, session)
     chunk: list[Message] = []
+    spare = room // 8  # for the memories that replies resemble
     for message in backlog.due(db, session.id, MESSAGES_PER_CHUNK):
         source = _source(db, message, memories)
         while _size(source) > bytes_left or material.cost + source.cost > room:
@@ -68,6 +69,10 @@ def _chunk(model: Model, session: Session) -> tuple[Material, list[Message]]:
         if source.text:
             material.add("m", source)
             bytes_left -= _size(source)
+        for memory in memories.resembled_by(source.text) if message.role == "assistant" else ():
+            if memory.cost <= min(spare, room - material.cost) and memory not in material.sources.values():
+                material.add("k", memory)
+                spare -= memory.cost
         chunk.append(message)
     return material, chunk
 
@@ -95,7 +100,7 @@ def _recap(db: Connection, session: Session) -> Learned | None:
     return next(iter(items.where(db, "session = ? AND kind = 'recap'", session.id)), None)
 
 
-def _keep(model: Model, session: Session, material: Material, claim: Claim | None) -> Learned:
+def _keep(model: Model, session: Session, material: Material, memories: echo.Memories, claim: Claim | None) -> Learned:
     db = model.runtime.db
     if claim is None:
         raise Unfounded("malformed")
@@ -105,7 +110,7 @@ def _keep(model: Model, session: Session, material: Material, claim: Claim | Non
     text = replies.one_line(claim.text)
     item = Learned("observation", "active", text, session.project, session.id, grounding.latest(links))
     if isinstance(claim, Fact):
-        _check_fact(claim, [material.sources[label] for label in claim.cites])
+        _check_fact(claim, [material.sources[label] for label in claim.cites], memories)
         item.kind, item.state, item.text = claim.kind, "candidate", claim.text if claim.kind == "skill" else text
     if items.where(db, "session = ? AND kind = ? AND text = ?", session.id, item.kind, item.text):
         raise Unfounded("known already")
@@ -115,11 +120,14 @@ def _keep(model: Model, session: Session, material: Material, claim: Claim | Non
     return item
 
 
-def _check_fact(fact: Fact, sources: Sequence[Source]) -> None:
+def _check_fact(fact: Fact, sources: Sequence[Source], memories: echo.Memories) -> None:
     if fact.status != "settled":
         raise Unfounded("not settled")
-    if fact.kind in items.PERSONAL and all(source.shown["role"] != "user" for source in sources):
-        raise Unfounded("not the user's own words")
+    if all(source.shown["role"] != "user" for source in sources):
+        if fact.kind in items.PERSONAL:
+            raise Unfounded("not the user's own words")
+        if not memories.without_repeats(fact.text):
+            raise Unfounded("repeats a memory")
 
 
 def _keep_recap(model: Model, session: Session, material: Material, claim: Recap) -> Learned:

@@ -21,8 +21,9 @@ facts: only what will still matter in other sessions. Each must make sense alone
 - fact: what this project has settled, such as a decision, a convention, a command or the cause of a bug
 - entity: a person, service or system, and what it is
 - skill: a procedure that worked and will be needed again; a line that says when to use it, then the steps
-Its status is "settled" if the user stated it or the work confirmed it, "guess" if it was only supposed, and \
-"abandoned" if it was later dropped or disproved.
+Its status is "settled" if the user stated it or the work confirmed it, "guess" if it was only supposed, \
+"abandoned" if it was later dropped or disproved, and "recalled" if the agent only restated a recalled memory (k1...), \
+in whatever words.
 recap: the whole session so far, in a short title and at most 150 words, ending with where it stands.
 
 Each entry cites the ids of the messages that support it, and says nothing that they do not. Leave out secrets, \

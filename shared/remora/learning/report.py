@@ -19,14 +19,13 @@ SESSIONS = 10
 def status(door: Door, session: str | None = None) -> dict[str, Any]:
     """With the progress of one session, or of the project's latest."""
     runtime, project, db, home = door.runtime, door.project, door.runtime.db, door.runtime.home
-    problem = next((each for each in health.problems(home) if each.area == AREA), None)
     known = [item for item in items.live(db, "kind != 'observation'") if item.scope in (None, project)]
     names = [each.id for each in controls.chosen(door, session)[:SESSIONS]]
     waiting = {state: {each.session: each for each in backlog.by_session(db, state)} for state in ("waiting", "due")}
     return {
         **budget.standing(db, runtime.settings),
         "why_off": switches.why_off(runtime.settings) or None,
-        "problem": problem.cause if problem and health.is_current(home, problem) else None,
+        "problem": health.problem(home, AREA),
         "paused": switches.is_paused(db, project),
         "workspace": str(home.root / layout.ROOT),
         "items": len(known),

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from remora.errors import RemoraError
 from remora.harnesses import records
-from remora.harnesses.oneshot import Reply, Request, Run
+from remora.harnesses.oneshot import FRAMING_TOKENS, Reply, Request, Run
 
 PROGRAM = "claude"
 ISOLATION = (
@@ -13,6 +13,14 @@ ISOLATION = (
     *("--settings", '{"disableAllHooks":true}'),
 )
 USAGE = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens")
+# When a reply reaches its limit, Claude Code asks for the rest, up to three times. No flag stops that.
+MOST_REQUESTS = 4
+CUT_OFF = "output token maximum"
+
+
+def most_tokens(sent: int, reply: int) -> int:
+    """Each request sends the earlier replies again."""
+    return sum(FRAMING_TOKENS + sent + reply * number for number in range(1, MOST_REQUESTS + 1))
 
 
 def ask(request: Request, run: Run) -> Reply:
@@ -25,10 +33,10 @@ def ask(request: Request, run: Run) -> Reply:
     model = ["--model", request.model] if request.model else []
     arguments = ["-p", *ISOLATION, "--system-prompt", request.system, "--output-format", "json", *model]
     result = records.parse(run(arguments, stdin=request.prompt, env=env)) or {}
-    if result.get("is_error") or not isinstance(result.get("result"), str):
-        raise RemoraError(f"Claude Code answered: {result.get('result') or 'nothing'}")
-    usage = result.get("usage") or {}
-    return Reply(result["result"], sum(usage.get(key) or 0 for key in USAGE))
+    text, usage = result.get("result"), result.get("usage") or {}
+    if not isinstance(text, str) or (result.get("is_error") and CUT_OFF not in text):
+        raise RemoraError(f"Claude Code answered: {text or 'nothing'}")
+    return Reply("" if result.get("is_error") else text, sum(usage.get(key) or 0 for key in USAGE))
 
 
 def _session_variables() -> list[str]:

@@ -5,7 +5,7 @@ import tempfile
 
 from remora.errors import RemoraError
 from remora.harnesses import records
-from remora.harnesses.oneshot import Reply, Request, Run
+from remora.harnesses.oneshot import Reply, Request, Run, with_no_reply_limit
 
 PROGRAM = "codex"
 FEATURES = {
@@ -16,6 +16,8 @@ SETTINGS = (
     *('web_search="disabled"', "agents.enabled=false", "project_doc_max_bytes=0"),
     "tools.experimental_request_user_input.enabled=false",
 )
+
+most_tokens = with_no_reply_limit
 
 
 def ask(request: Request, run: Run) -> Reply:

@@ -9,12 +9,15 @@ from pathlib import Path
 
 from remora.errors import RemoraError
 from remora.harnesses import records
-from remora.harnesses.oneshot import Reply, Request, Run
+from remora.harnesses.oneshot import Reply, Request, Run, with_no_reply_limit
 
 PROGRAM = "opencode"
 AGENT = "remora-learning"
 POST = Path(__file__).with_name("_opencode_post.py")
 NO_SESSION = {"OPENCODE_DB": ":memory:", "OPENCODE_DISABLE_AUTOUPDATE": "1"}
+
+# 2.x takes none, and 1.x only as an experiment.
+most_tokens = with_no_reply_limit
 
 
 def ask(request: Request, run: Run) -> Reply:
