@@ -135,3 +135,11 @@ def test_what_is_public_is_what_the_manual_lists(memory):
     public = {*dir(memory), *(f"notes.{name}" for name in dir(memory.notes))} - {"notes"}
     assert {name for name in public if not re.search(r"(^|\.)_", name)} == set(re.findall(r"`([\w.]+)\(", manual))
     assert remora.__all__ == ["Memory", "RemoraError"]
+
+
+def test_a_failure_of_the_journal_is_a_remora_error(sandbox):
+    sandbox.home.journal.write_bytes(b"not a database, " * 100)
+    with sandbox.memory() as memory:
+        for call in (memory.sessions, memory.notes.list, lambda: memory.remember("Text.")):
+            with pytest.raises(RemoraError, match="the journal is corrupt"):
+                call()

@@ -6,7 +6,7 @@ from typing import Any
 from remora import addresses, clock
 from remora.api.results import StoredNote
 from remora.door import Door
-from remora.errors import RemoraError
+from remora.errors import RemoraError, explaining
 from remora.journal import notes
 from remora.journal.notes import Note, Scope
 from remora.notes import attributes, layout, workspace
@@ -14,6 +14,7 @@ from remora.notes import attributes, layout, workspace
 Names = str | Sequence[str]
 
 
+@explaining
 class Notes:
     """`Memory.notes`. A note is named by its id or its address. A fact is a note of type `fact`."""
 
