@@ -11,6 +11,8 @@ import time
 
 ACCEPTED = b"+"
 SOCKET_LINK = "run/socket"
+# Harnesses spell paths in UTF-8 whatever the locale, and the project's own Python settings are not for us.
+PYTHON_FLAGS = ("-E", "-P", "-Xutf8")
 
 
 class Unanswered(Exception):
@@ -60,7 +62,7 @@ def start_worker(home: str, *flags: str) -> None:
     """Start a worker that outlives the caller. Extra ones find the lock taken and leave."""
     # The shell is the second fork: harnesses kill a timed-out hook's direct children, and wait
     # for any that hold its pipes.
-    command = ["sh", "-c", '"$@" &', "sh", sys.executable, "-E", "-P", "-m", "remora.worker", home, *flags]
+    command = ["sh", "-c", '"$@" &', "sh", sys.executable, *PYTHON_FLAGS, "-m", "remora.worker", home, *flags]
     silence = [(posix.POSIX_SPAWN_OPEN, stream, "/dev/null", posix.O_RDWR, 0) for stream in (0, 1, 2)]
     import os
 

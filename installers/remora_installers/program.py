@@ -8,6 +8,7 @@ from pathlib import Path
 import remora_hooks
 from remora.home import Home
 from remora_hooks.hook import BOOT
+from remora_hooks.relay import PYTHON_FLAGS
 
 SERVER = "remora"
 # The tools that a harness may call without asking. None of them destroys anything.
@@ -34,11 +35,12 @@ class Program:
         return cls(command[0], command[-3], command[-2])
 
     def hook(self, harness: str, event: str) -> list[str]:
-        return [self.python, "-I", "-S", "-c", BOOT.format(harness=harness), self.packages, self.home, event]
+        boot = BOOT.format(harness=harness)
+        return [self.python, "-I", "-S", "-Xutf8", "-c", boot, self.packages, self.home, event]
 
     def command(self, *arguments: str) -> list[str]:
         """`remora` with these arguments, in the home that the hooks use."""
-        return [self.python, "-E", "-P", "-m", "remora_installers.launch", self.home, *arguments]
+        return [self.python, *PYTHON_FLAGS, "-m", "remora_installers.launch", self.home, *arguments]
 
 
 def stable_path() -> Path | None:

@@ -15,7 +15,7 @@ from remora import Memory
 from remora.home import Home
 from remora.ipc import client
 from remora.runtime import Runtime
-from remora_hooks.hook import BOOT
+from remora_installers.program import Program
 
 PACKAGES = str(Path(remora_hooks.__file__).parents[1])
 REMORA = str(Path(sys.executable).with_name("remora"))
@@ -84,7 +84,7 @@ class Sandbox:
         return json.loads(self.run(*arguments, "--json", **options).stdout)
 
     def hook_command(self, harness, event):
-        return [sys.executable, "-I", "-S", "-c", BOOT.format(harness=harness), PACKAGES, str(self.home.root), event]
+        return Program(sys.executable, PACKAGES, str(self.home.root)).hook(harness, event)
 
     def hook(self, harness, event, payload, env=None):
         """Run a hook, and return its parsed output or None. `cwd` defaults to the project."""

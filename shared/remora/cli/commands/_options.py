@@ -1,6 +1,26 @@
 """Options that several commands share."""
 
+import sys
+
 import click
+
+MAX_STDIN_BYTES = 16 << 20
+
+
+class Text(click.ParamType[str]):
+    """The user's words, or with `-` those on stdin."""
+
+    name = "text"
+
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        raw = sys.stdin.buffer.read(MAX_STDIN_BYTES + 1) if value == "-" else value.encode("utf-8", "surrogateescape")
+        if len(raw) > MAX_STDIN_BYTES:
+            self.fail(f"it is over the limit of {MAX_STDIN_BYTES >> 20} MiB.", param, ctx)
+        try:
+            return raw.decode("utf-8-sig")
+        except UnicodeDecodeError:
+            self.fail("it is not UTF-8.", param, ctx)
+
 
 SCOPES = click.Choice(["project", "all-projects"])
 

@@ -8,11 +8,11 @@ from remora.terminal import output
 @click.command("add", epilog='Example: remora add s1 user "We deploy with Nomad." -i 0.9')
 @click.argument("session")
 @click.argument("role")
-@click.argument("content")
+@click.argument("content", type=_options.Text())
 @_options.importance
 @output.json_option
 def command(session: str, role: str, content: str, importance: float | None, as_json: bool) -> None:
-    """Store one message. ROLE is user, assistant, system or tool. Put -- before CONTENT that starts with a dash."""
+    """Store one message. ROLE is user, assistant, system or tool. With `-`, CONTENT is read from stdin."""
     id_ = Memory().add(session, role, content, importance=importance)
     if as_json:
         output.as_json({"session": session, "id": id_})

@@ -11,8 +11,10 @@ from remora.terminal import output
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 def command(file: Path) -> None:
     """Write one consistent archive of the journal, the notes and the config. Hooks can keep firing."""
+    from rich.filesize import decimal
+
     from remora.control import archive
 
     with Runtime(Home.find()) as runtime:
         archive.write(runtime, file.absolute())
-    output.say(f"Wrote {file} ({file.stat().st_size / 1e6:.1f} MB).")
+    output.say(f"Wrote {file} ({decimal(file.stat().st_size)}).")

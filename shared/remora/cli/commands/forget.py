@@ -1,4 +1,5 @@
 import contextlib
+import os
 import sys
 
 import click
@@ -22,7 +23,11 @@ CAPTURE_SECONDS = 5
 @click.command("forget", epilog="Example: remora forget --since 2026-04-01 --until 2026-04-30")
 @click.argument("ids", nargs=-1, metavar="[ID]...")
 @click.option(
-    "--project", is_flag=False, flag_value=".", metavar="[NAME]", help="A whole project; by default this one."
+    "--project",
+    is_flag=False,
+    flag_value=".",
+    metavar="[NAME]",
+    help="A whole project, by name, id or path; by default this one.",
 )
 @click.option("--since", type=Bound(), help="What was said in the project from this date on.")
 @click.option("--until", type=Bound(end=True), help="What was said in the project up to and including this date.")
@@ -81,8 +86,8 @@ def _let_capture_finish(runtime: Runtime, worker: WorkerClient) -> None:
 def _projects(runtime: Runtime, name: str | None, everywhere: bool) -> list[str]:
     if everywhere:
         return selection.all_projects(runtime.db)
-    if name is None or name == ".":
-        return [projects.identify(runtime.db, locate("."))]
+    if name is None or name == "." or ("/" in name and os.path.isdir(name)):
+        return [projects.identify(runtime.db, locate(name or "."))]
     return [selection.find_project(runtime.db, name)]
 
 

@@ -36,7 +36,7 @@ def list_(as_json: bool, **filters: Any) -> None:
 
 @command.command(epilog='Example: remora notes edit note-3fa85f645717 "We deploy with Nomad." --tag ops')
 @click.argument("note", metavar="ID")
-@click.argument("text", required=False)
+@click.argument("text", type=_options.Text(), required=False)
 @click.option("--type", type=click.Choice(layout.TYPES), help="What it is.")
 @click.option("--scope", type=_options.SCOPES, help="Who sees it.")
 @click.option("-t", "--tag", "--tags", "tags", multiple=True, help="Replaces its tags; an empty one removes them.")

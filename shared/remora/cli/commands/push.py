@@ -1,4 +1,5 @@
 import click
+from rich.filesize import decimal
 
 from remora.backends import history, outbox, overview, registry
 from remora.door import Door
@@ -35,10 +36,9 @@ def command(this_project: bool, dry_run: bool, yes: bool, as_json: bool) -> None
 def _describe(amount: history.Amount, name: str, extracts: bool) -> str:
     if not amount.projects:
         return f"There is no earlier history that {name} lacks."
-    size = f"{amount.bytes / 1e6:.1f} MB" if amount.bytes >= 1e5 else f"{amount.bytes / 1e3:.1f} kB"
     cost = "\nEach session is then committed, which runs the server's model." if extracts and amount.sessions else ""
     counts = f"{amount.messages} messages in {amount.sessions} sessions, and {amount.notes} notes"
-    return f"To send to {name}: {counts} ({size}).{cost}"
+    return f"To send to {name}: {counts} ({decimal(amount.bytes)}).{cost}"
 
 
 def _wait(door: Door, name: str) -> None:

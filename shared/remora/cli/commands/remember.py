@@ -9,7 +9,7 @@ from remora.terminal import output
 
 
 @click.command("remember", epilog='Example: remora remember "I prefer tabs" --type preference --scope all-projects')
-@click.argument("text")
+@click.argument("text", type=_options.Text())
 @click.option("--type", type=click.Choice(TYPES), default="note", show_default=True, help="What it is.")
 @_options.scope
 @_options.tags
@@ -19,7 +19,7 @@ from remora.terminal import output
 @click.option("--verified", is_flag=True, help="It has been checked.")
 @output.json_option
 def command(text: str, as_json: bool, **attributes: Any) -> None:
-    """Write a note, or with `--type fact` a fact."""
+    """Write a note, or with `--type fact` a fact. With `-`, TEXT is read from stdin."""
     note = Memory().notes.add(text, **attributes)
     if as_json:
         output.as_json(note)

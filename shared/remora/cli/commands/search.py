@@ -8,7 +8,7 @@ from remora.terminal import output
 
 
 @click.command("search", epilog='Example: remora search "retry backoff" -n 5 --since 2026-01-01')
-@click.argument("query")
+@click.argument("query", type=_options.Text())
 @click.option("-n", "limit", type=click.IntRange(1), default=10, show_default=True, help="How many hits.")
 @click.option("-s", "--session", help="Only this session.")
 @click.option("--harness", help="Only this harness's sessions.")
