@@ -23,14 +23,12 @@ from remora.harnesses.codex import folder_of
 from remora_installers.changes import Change, read
 from remora_installers.documents import Document, Json, peek
 from remora_installers.entries import Hooks
-from remora_installers.program import HOOK_TIMEOUT_SECONDS, SERVER, Program, is_our_hook, is_our_server
+from remora_installers.program import HARMLESS_TOOLS, HOOK_TIMEOUT_SECONDS, SERVER, Program, is_our_hook, is_our_server
 
 SHARED_EVENTS = ("session-start", "user-prompt-submit", "pre-tool-use", "stop", "pre-compact", "session-end")
 # Codex's event, and ours. An interrupted turn has no Stop.
 EVENTS = {event: event for event in SHARED_EVENTS} | {"interrupt": "stop"}
 CLOSING_TIMEOUT_SECONDS = 3  # the most that Codex allows
-# Not `forget`, which destroys.
-APPROVED = ("search", "read", "list", "remember")
 # Codex gives hooks its whole environment, and a server only what is named. Both must find the same folders.
 PASSED_ON = ("REMORA_HOME", "CODEX_HOME")
 ANSWER_SECONDS = 20
@@ -172,7 +170,7 @@ def _with_server(content: bytes | None, program: Program | None) -> bytes | None
         entry: Json = {"command": command, "args": arguments}
         if present is None:
             entry["env_vars"] = list(PASSED_ON)
-            entry["tools"] = {tool: {"approval_mode": "approve"} for tool in APPROVED}
+            entry["tools"] = {tool: {"approval_mode": "approve"} for tool in HARMLESS_TOOLS}
             if isinstance(config.get("mcp_servers"), InlineTable):
                 config["mcp_servers"][SERVER] = entry
             else:

@@ -1,5 +1,6 @@
 import json
 import shutil
+import sys
 
 import pytest
 from click.testing import CliRunner
@@ -8,12 +9,17 @@ from remora import clock, erasure
 from remora.capture import importing
 from remora.cli import cli
 from remora.errors import RemoraError
-from remora.harnesses import NAMES, base
+from remora.harnesses import NAMES, base, codex
 from remora.journal import projects, sessions
 from remora.repository import locate
 from tests.capture.rig import tick
 from tests.capture.samples import CLAUDE, CODEX, OPENCODE_DATABASE, ZCODE, ZCODE_DATABASE, Sample, load_opencode
 from tests.capture.writers import Claude, Codex, ZCode
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 
 def run(rig, **options):
@@ -163,12 +169,26 @@ def test_zcode_sessions_that_its_database_withholds_are_told_of_and_tried_again(
     assert run(rig) == (1, [])
 
 
-def test_a_compressed_rollout_is_named_until_it_is_unpacked(rig):
-    sample = Sample(rig.sandbox, CODEX[0])
-    (packed := sample.path.with_suffix(".jsonl.zst")).touch()
-    assert [str(packed) in problem for problem in run(rig)[1]] == [True]
-    sample.write()
+@pytest.mark.parametrize("label", CODEX)
+def test_a_compressed_rollout_is_read_and_adds_nothing_once_codex_unpacks_it(rig, label):
+    sample = Sample(rig.sandbox, label)
+    (packed := sample.path.with_suffix(".jsonl.zst")).write_bytes(zstd.compress(sample.content))
+    packed.with_suffix(".zst.tmp").write_bytes(b"Codex's draft")
     assert run(rig) == (len(sample.expected), [])
+    assert rig.turns(sample.name) == sample.expected
+    assert codex.source_at(packed, sample.id)
+    sample.write()
+    assert run(rig) == (0, [])
+
+
+@pytest.mark.parametrize("spoil", [lambda packed: packed[:-9], lambda packed: packed + b"noise", bytes.upper])
+def test_a_damaged_compressed_rollout_is_named_until_it_is_whole(rig, spoil):
+    sample = Sample(rig.sandbox, CODEX[0])
+    (packed := sample.path.with_suffix(".jsonl.zst")).write_bytes(spoil(zstd.compress(sample.content)))
+    for _ in range(2):
+        assert [f"{packed} is damaged" in problem for problem in run(rig)[1]] == [True]
+    packed.write_bytes(zstd.compress(sample.content))
+    assert (run(rig)[1], rig.turns(sample.name)) == ([], sample.expected)
 
 
 def test_subagents_are_left_out(rig):

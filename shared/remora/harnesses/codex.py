@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -50,11 +50,13 @@ def fits(context: str) -> bool:
 
 
 def read(source: Mapping[str, str], state: State, ticket: Ticket | None) -> Iterator[Reading]:
-    if not os.path.isfile(source["path"]):
+    # Codex can compress a rollout that has rested for a week. It unpacks it again to resume the session.
+    if not (path := next(filter(os.path.isfile, (source["path"], source["path"] + records.PACKED)), None)):
         return
-    with open(source["path"], "rb", records.BUFFER_BYTES) as file:
-        lines = records.Lines(file, state.get("bookmark"), re.compile(NOT_CONVERSATION))
-        reader = _Reader(lines, dict(state) if lines.resumed else {})
+    with records.opened(path) as file:
+        plain = not path.endswith(records.PACKED)
+        lines = records.Lines(file, state.get("bookmark") if plain else None, re.compile(NOT_CONVERSATION))
+        reader = _Reader(lines.bookmark if plain else lambda: None, dict(state) if lines.resumed else {})
         for record in lines:
             try:
                 reader.take(record or {})
@@ -72,13 +74,10 @@ def read(source: Mapping[str, str], state: State, ticket: Ticket | None) -> Iter
 
 def history(env: Mapping[str, str]) -> Iterator[Past]:
     for folder in ("sessions", "archived_sessions"):
-        for path in (folder_of(env) / folder).rglob("rollout-*.jsonl"):
-            yield records.past(path.stem[-UUID_CHARACTERS:], {"path": str(path)}, path)
-        # An experimental feature of Codex packs old rollouts.
-        for path in (folder_of(env) / folder).rglob("rollout-*.jsonl.zst"):
-            if not (plain := path.with_suffix("")).exists():
-                cause = f"{path} was skipped, as it is compressed; unpack it with `zstd -d`"
-                yield Past(plain.stem[-UUID_CHARACTERS:], {}, path, "", damage=cause)
+        for path in (folder_of(env) / folder).rglob("rollout-*.jsonl*"):
+            plain = Path(str(path).removesuffix(records.PACKED))
+            if plain.suffix == ".jsonl" and (path == plain or not plain.exists()):
+                yield records.past(plain.stem[-UUID_CHARACTERS:], {"path": str(plain)}, path)
 
 
 def source_at(path: Path, session: str) -> dict[str, str] | None:
@@ -104,13 +103,13 @@ def folder_of(env: Mapping[str, str]) -> Path:
 class _Reader:
     """Every message is written twice. The events are what the user saw, so only they are read."""
 
-    def __init__(self, lines: records.Lines, state: State) -> None:
-        self.lines, self.state = lines, state
+    def __init__(self, bookmark: Callable[[], list[int] | None], state: State) -> None:
+        self.bookmark, self.state = bookmark, state
         self.reading = Reading({})
 
     def finish(self) -> Reading:
         reading, self.reading, state = self.reading, Reading({}), self.state
-        reading.state = {**state, "bookmark": self.lines.bookmark()}
+        reading.state = {**state, "bookmark": self.bookmark()}
         reading.folder, reading.remote = state.get("folder"), state.get("remote")
         reading.branch, reading.scripted = state.get("branch"), state.get("scripted", False)
         return reading

@@ -5,17 +5,20 @@ import json
 import os
 import re
 import stat
+import sys
 import zlib
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, cast
 
-from remora.errors import explain
+from remora.errors import RemoraError, explain
 from remora.harnesses.base import Past
 
 FINGERPRINT_BYTES = 4096
 MAX_LINE_BYTES = 64 << 20
 BUFFER_BYTES = 1 << 16
+PACKED = ".zst"
 TIMESTAMP = re.compile(rb'"(?:timestamp|startedAt)": ?"([^"]{10,40})"')
 # What a record of an unexpected shape makes a reader raise.
 MALFORMED = (AttributeError, IndexError, KeyError, TypeError, ValueError)
@@ -41,6 +44,24 @@ def parse(raw: bytes | str) -> dict[str, Any] | None:
         except (ValueError, RecursionError):
             return None
     return record if isinstance(record, dict) else None
+
+
+@contextmanager
+def opened(path: str | Path) -> Iterator[BinaryIO]:
+    """A compressed file is unpacked as it is read, and can have no bookmark."""
+    if not os.fspath(path).endswith(PACKED):
+        with open(path, "rb", BUFFER_BYTES) as file:
+            yield file
+        return
+    if sys.version_info >= (3, 14):
+        from compression import zstd
+    else:
+        from backports import zstd
+    try:
+        with zstd.ZstdFile(path) as packed:
+            yield cast(BinaryIO, packed)
+    except (zstd.ZstdError, EOFError) as error:
+        raise RemoraError(f"{path} is damaged: {error}") from None
 
 
 class Lines:
@@ -87,7 +108,7 @@ class Lines:
 
 def first(path: Path, key: str) -> dict[str, Any]:
     """The first record with this key near the start of a file; empty if there is none."""
-    with open(path, "rb", BUFFER_BYTES) as file:
+    with opened(path) as file:
         found = (record for _, record in zip(range(200), Lines(file, None), strict=False) if record and key in record)
         return next(found, {})
 
@@ -97,10 +118,10 @@ def past(session: str, source: dict[str, str], path: Path) -> Past:
     try:
         if not stat.S_ISREG((status := path.stat()).st_mode):
             return Past(session, source, path, "", "", f"{path} is not a file")
-        with open(path, "rb", 0) as file:
-            began = TIMESTAMP.search(os.pread(file.fileno(), FINGERPRINT_BYTES, 0))
-            torn = os.pread(file.fileno(), 1, max(status.st_size - 1, 0)) not in b"}\n"
-    except OSError as error:
+        with opened(path) as file:
+            began = TIMESTAMP.search(file.read(FINGERPRINT_BYTES))
+            torn = path.suffix != PACKED and os.pread(file.fileno(), 1, max(status.st_size - 1, 0)) not in b"}\n"
+    except (OSError, RemoraError) as error:
         return Past(session, source, path, "", "", explain(error))
     order = f"{began[1].decode('ascii', 'replace') if began else ''} {status.st_mtime_ns}"
     signature = f"{status.st_size}:{status.st_mtime_ns}"
