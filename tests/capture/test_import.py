@@ -1,6 +1,7 @@
 import json
 import shutil
 import sys
+import uuid
 
 import pytest
 from click.testing import CliRunner
@@ -189,6 +190,17 @@ def test_a_damaged_compressed_rollout_is_named_until_it_is_whole(rig, spoil):
         assert [f"{packed} is damaged" in problem for problem in run(rig)[1]] == [True]
     packed.write_bytes(zstd.compress(sample.content))
     assert (run(rig)[1], rig.turns(sample.name)) == ([], sample.expected)
+
+
+def test_a_codex_session_that_goes_on_in_a_second_file_stays_one(rig):
+    session = Codex(rig)
+    session.turn("one", "ONE", hooked=False)
+    heading = session.path.read_bytes().splitlines(keepends=True)[0]
+    session.path = session.path.with_stem(f"{session.path.stem}_{uuid.uuid4()}")
+    session.path.write_bytes(heading)
+    session.turn("two", "TWO", hooked=False)
+    run(rig)
+    assert session.texts() == ["one", "ONE", "two", "TWO"]
 
 
 def test_subagents_are_left_out(rig):

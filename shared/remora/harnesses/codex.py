@@ -77,7 +77,9 @@ def history(env: Mapping[str, str]) -> Iterator[Past]:
         for path in (folder_of(env) / folder).rglob("rollout-*.jsonl*"):
             plain = Path(str(path).removesuffix(records.PACKED))
             if plain.suffix == ".jsonl" and (path == plain or not plain.exists()):
-                yield records.past(plain.stem[-UUID_CHARACTERS:], {"path": str(plain)}, path)
+                # After a revert a session goes on in another file, whose name ends in `_` and an id of its own.
+                session = plain.stem.partition("_")[0][-UUID_CHARACTERS:]
+                yield records.past(session, {"path": str(plain)}, path)
 
 
 def source_at(path: Path, session: str) -> dict[str, str] | None:
