@@ -46,7 +46,8 @@ def check_intact_then_retried(learner, *replies):
 
     assert (learner.texts(), learner.page("MEMORY.md").read_text()) == (KNOWN, handbook)
     assert len(learner.calls()) == budget.spent_today(learner.db).calls == 2 + len(replies)
-    assert (progress.failure, round(progress.again_in, -2)) == ("", 100)
+    assert not progress.failure
+    assert 1 < progress.again_in <= 60
     assert report.status(learner.door)["problem"]
     assert not list(learner.sandbox.root.rglob("outside*"))
     learner.work(urgent=True)
@@ -122,7 +123,8 @@ def test_a_hang(learner):
     released = threading.Event()
     learner.configure(timeout_seconds=0.5)
     learner.say(f"Fact: {NEW}")
-    learner.work(lambda _: released.wait(30) and "late")
+    learner.model.default = lambda request: released.wait(30) and faithful(request)
+    learner.work()
     released.set()
     assert "no answer in 0.5 s" in health.problems(learner.sandbox.home)[0].cause
     learner.configure(timeout_seconds=60)

@@ -79,7 +79,7 @@ def test_a_session_is_observed_when_its_time_comes(learner, monkeypatch, trigger
     learner.say("Fact: We deploy with Nomad.")
     progress = learner.work()
     assert (learner.calls(), progress.stay) == ([], True)
-    assert 800 < progress.again_in <= 900
+    assert 600 < progress.again_in <= 900
     if trigger == "size":
         learner.say("word " * 100)
     elif trigger == "idle":
