@@ -1,12 +1,19 @@
 """Fuzz targets: each takes bytes, and must not raise. `python -m bench.fuzz` drives them with atheris."""
 
 import contextlib
+import functools
 import json
 import tempfile
 from pathlib import Path
 
 from remora import RemoraError, harnesses
+from remora.exchange import archive
+from remora.home import Home
+from remora.journal.database import open_journal
+from remora.learning import prompts, replies
+from remora.learning.model import BadReply
 from remora.privacy.redaction import clean
+from remora.runtime import Runtime
 from remora.tickets import Ticket
 from remora_hooks import guard, wire
 from remora_installers import claude as claude_installer
@@ -16,6 +23,7 @@ from tests.support.transcripts import SAMPLES, execute, load_database, sample_li
 SCRATCH = tempfile.TemporaryDirectory(prefix="remora-fuzz-")
 FOLDER = Path(SCRATCH.name)
 ODD_VALUES = [None, True, -1, 1e400, 2**70, "", "\ud800", "\0", "0001-01-01T00:00:00", [], [None], [[]], {}, {"a": {}}]
+SHAPES = {"observations": replies.Claim, "facts": replies.Fact, "recap": replies.Recap, "edits": replies.Edit}
 
 
 def reshaped(data):
@@ -92,6 +100,34 @@ def opencode(data):
         read_twice("opencode", {"database": str(path), "session": session})
 
 
+def model_reply(data):
+    with contextlib.suppress(BadReply):
+        answer = replies.parse(reshaped(data).decode("utf-8", "replace"), *SHAPES)
+        for key, shape in SHAPES.items():
+            for entry in filter(None, replies.entries(answer, key, shape)):
+                json.dumps(entry.model_dump(exclude={"cites", "replaces", "status"}), ensure_ascii=False).encode()
+
+
+def export(data):
+    """A file is refused in words, or is stored such that it can be exported and imported again."""
+    (file := FOLDER / "export.jsonl").write_bytes(reshaped(data))
+    with tempfile.TemporaryDirectory(dir=FOLDER) as root, Runtime(Home(Path(root))) as runtime:
+        runtime.home.journal.write_bytes(empty_journal())
+        runtime.db.execute("PRAGMA synchronous = OFF")
+        try:
+            archive.restore(runtime, file)
+        except RemoraError:
+            return
+        file.write_bytes(b"".join(archive.as_json_lines(runtime)))
+        archive.restore(runtime, file, dry_run=True)
+
+
+@functools.cache
+def empty_journal():
+    open_journal(FOLDER / "empty.db").close()
+    return (FOLDER / "empty.db").read_bytes()
+
+
 def hook_input(data):
     with contextlib.suppress(ValueError):
         payload = wire.read_object(raw := reshaped(data))
@@ -144,6 +180,11 @@ def seeds(name):
         found = [json.dumps(json.loads(path.read_bytes())).encode() for path in sorted(SAMPLES.glob("*/hooks/*.json"))]
     elif name == "config_editor":
         found = [(SAMPLES / "zcode/config.example.json").read_bytes(), b'{// a\n"hooks": {"Stop": [1, /* b */],},}\r\n']
+    elif name == "model_reply":
+        examples = (prompt[prompt.index("{") :] for prompt in (prompts.OBSERVE, prompts.CONSOLIDATE))
+        found = [json.dumps(json.JSONDecoder().raw_decode(example)[0]).encode() for example in examples]
+    elif name == "export":
+        found = [(SAMPLES / "export.jsonl").read_bytes().strip()]
     elif name == "redactor":
         found = [pattern.sample.encode() for pattern in PATTERNS] + [b"<private>a</private><remora-memory>"]
     else:
@@ -151,4 +192,5 @@ def seeds(name):
     return [b"\0\0\0\xff" + seed for seed in found]
 
 
-TARGETS = {each.__name__: each for each in (claude, codex, zcode, opencode, hook_input, config_editor, redactor)}
+READERS = (claude, codex, zcode, opencode, model_reply, export)
+TARGETS = {each.__name__: each for each in (*READERS, hook_input, config_editor, redactor)}
