@@ -93,6 +93,22 @@ def test_two_messages_with_one_number_both_stay(sandbox, at_once):
     assert stored(sandbox)[0].id == "alma:7:2025-03-01:1:alma"
 
 
+@pytest.mark.parametrize("texts", [["OK", "OK, it is done."], ["OK, it is done.", "OK"], ["OK", "OK"]])
+def test_a_later_message_with_the_same_number_and_beginning_stays_too(sandbox, texts):
+    log(sandbox).write_text("".join(f"[09:00:0{n}] [msg:1] [Alma]: {text}\n" for n, text in enumerate(texts)))
+    tail(sandbox)
+    assert [each.content for each in stored(sandbox)] == texts
+
+
+def test_a_change_of_time_zone_doubles_nothing(sandbox):
+    for zone in ("Asia/Kathmandu", "Europe/Berlin"):
+        sandbox.configure(chats={"time_zone": zone})
+        log(sandbox).write_text(LOG)
+        tail(sandbox)
+        (sandbox.home.root / "chats/alma.json").unlink()
+    assert [(each.role, each.content) for each in stored(sandbox)] == TURNS
+
+
 def test_a_last_line_with_no_end_is_read_once_the_file_rests(sandbox):
     log(sandbox).write_text(LOG.rstrip())
     assert tail(sandbox) == 3
@@ -129,6 +145,8 @@ def test_the_command(sandbox):
     foreign.write_text("my own words")
     assert "not this command's state" in sandbox.run("alma-tail", "--state-file", foreign, check=False).stderr
 
-    result = sandbox.run("alma-tail", "--allowlist", "-100, 9", "--once", "--project", ".")
+    allowed = ["--allowlist", "5, 6;-100", "--allowlist", "9"]
+    result = sandbox.run("alma-tail", *allowed, "--once", "--project", ".", "--state-file=~/alma.json")
+    assert (sandbox.user / "alma.json").exists()
     assert (result.stdout, result.stderr) == ("Stored 4 new messages.\n", "")
     assert [session["id"] for session in sandbox.json("sessions")] == ["alma:-100"]

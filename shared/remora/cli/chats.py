@@ -7,21 +7,29 @@ from typing import TYPE_CHECKING
 
 import click
 
+from remora.cli.paths import UserPath
 from remora.errors import RemoraError
 from remora.home import Home
 from remora.ipc.client import WorkerClient
+from remora.plural import counted
 from remora.runtime import Runtime
 from remora.terminal import output
 
 if TYPE_CHECKING:
     from remora.sources.chats import Chats
 
-STATE_FILE = click.Path(dir_okay=False, path_type=Path)
+STATE_FILE = UserPath(dir_okay=False)
 
-allowlist_option = click.option("--allowlist", metavar="A,B", help="The ids of the chats to store.")
+allowlist_option = click.option(
+    "--allowlist",
+    metavar="A,B",
+    multiple=True,
+    callback=lambda _, __, given: ",".join(given) if given else None,
+    help="The ids of the chats to store.",
+)
 project_option = click.option(
     "--project",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    type=UserPath(exists=True, file_okay=False),
     help="Store the chats in this folder's project, where they reach your prompts.",
 )
 once_option = click.option("--once", is_flag=True, help="Store what is waiting, then exit.")
@@ -30,7 +38,7 @@ once_option = click.option("--once", is_flag=True, help="Store what is waiting, 
 def run(source: str, allowlist: str | None, project: Path | None, follow: Callable[["Chats"], Iterable[int]]) -> None:
     from remora.sources.chats import Chats
 
-    allowed = None if allowlist is None else frozenset(re.findall(r"[^,\s]+", allowlist))
+    allowed = None if allowlist is None else frozenset(re.findall(r"[^,;，、\s]+", allowlist))
     if allowed is None:
         output.error("warning: with no --allowlist, anyone who can reach the bot writes to your memory")
     elif not allowed:
@@ -44,4 +52,4 @@ def run(source: str, allowlist: str | None, project: Path | None, follow: Callab
                 worker.wake()
         finally:
             worker.release()
-    output.say(f"Stored {total} new message{'s' * (total != 1)}.")
+    output.say(f"Stored {counted(total, 'new message')}.")

@@ -4,7 +4,7 @@ import hashlib
 import re
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, tzinfo
 from itertools import islice
 from pathlib import Path
@@ -33,6 +33,7 @@ ASSISTANT = re.compile(r"Alma(?: \((?:@\w+)?(?i:bot)\).*)?")
 POLL_SECONDS = 1.0
 # A last line that has had no line end for so long is not still being written.
 SETTLED_SECONDS = 60
+ZONE_STEP = 15 * 60_000  # time zones differ by whole quarters of an hour
 BATCH = 500
 CHECKED_BYTES = 256
 
@@ -117,13 +118,12 @@ class Log:
     def _distinct(self, batch: list[Entry]) -> Iterator[Message]:
         """A number can come twice, as when Alma answers in two parts. The later message's id gets a suffix."""
         db, clean = self.chats.runtime.db, self.chats.runtime.policy(self.chats.place).clean
-        owners: dict[str, str] = {}
+        owners: dict[str, Message] = {}
         for entry in batch:
             message = self._message(entry)
-            text, stored = clean(message.content).strip(), messages.get(db, message.id)
-            if text:
-                first = owners.setdefault(message.id, stored.content if stored else text)
-                if not (text.startswith(first) or first.startswith(text)):
+            said = replace(message, content=clean(message.content).strip())
+            if said.content:
+                if not _is_same(said, owners.setdefault(message.id, messages.get(db, message.id) or said)):
                     message.id += f":{entry.mark}"
                 yield message
 
@@ -144,6 +144,15 @@ class Log:
             may_grow=True,
             session=":".join(parts[: {"chat": 2, "chat_date": 3, "chat_msg": 4}[self.mode]]),
         )
+
+
+def _is_same(one: Message, other: Message) -> bool:
+    """Two readings of one message, of which one may have ended early. Its time changes with `chats.time_zone`."""
+    shorter, longer = sorted((one.content, other.content), key=len)
+    apart = abs(one.created_at - other.created_at)
+    if apart == 0:
+        return longer.startswith(shorter)
+    return apart % ZONE_STEP == 0 and f"{longer}\n".startswith(f"{shorter}\n")
 
 
 def _entries(file: BinaryIO, offset: int, settled: bool) -> Iterator[Entry]:
