@@ -104,7 +104,7 @@ def test_the_docs_name_every_field():
 
 def test_the_command(sandbox):
     sandbox.run("ingest", "s1", stdin='{"role": "user", "content": "We deploy with Nomad"}')
-    lines = [json.loads(line) for line in sandbox.run("export").stdout.splitlines()]
+    lines = [json.loads(line) for line in sandbox.run("export", "-o", "-").stdout.splitlines()]
     assert [line["type"] for line in lines] == ["header", "project", "session", "message", "end"]
     sandbox.run("export", "-o", file := sandbox.root / "memory.md", "--project", ".")
     assert file.read_text().startswith("# Memory")

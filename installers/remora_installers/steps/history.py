@@ -3,6 +3,7 @@
 import click
 
 from remora.config.loading import user_settings
+from remora.plural import counted
 from remora.terminal import output
 from remora_installers.steps import Setup
 
@@ -28,7 +29,7 @@ def run(setup: Setup, import_history: bool | None) -> None:
         waiting = importing.waiting(None if setup.dry_run else runtime.db, setup.harnesses)
     if not waiting:
         return
-    sessions = f"{waiting} past session{'s' * (waiting != 1)}"
+    sessions = counted(waiting, "past session")
     if not (import_history or setup.confirm(f"Import {sessions} into memory now?", default=setup.interactive)):
         output.say(f"Found {sessions}; `remora import` brings them into memory")
     elif setup.dry_run:

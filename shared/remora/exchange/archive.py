@@ -17,6 +17,7 @@ from remora.journal import changes, projects, tombstones
 from remora.journal.changes import Origin
 from remora.journal.database import transaction
 from remora.notes import workspace
+from remora.plural import counted
 from remora.runtime import Runtime
 
 # Short transactions, so that capture is never kept waiting.
@@ -90,7 +91,7 @@ def restore(runtime: Runtime, path: Path, *, dry_run: bool = False) -> Counter[s
                         except RemoraError as error:
                             refused.append(f"{path}, line {origin.sequence}: {error}")
     if refused:
-        raise RemoraError(f"{refused[0]}; all but {records.tally({'record': len(refused)})} was imported")
+        raise RemoraError(f"{refused[0]}; all but {counted(len(refused), 'record')} was imported")
     return intake.counts
 
 

@@ -13,6 +13,7 @@ from remora.journal.notes import Scope
 from remora.journal.tombstones import Reason
 from remora.learning.items import State
 from remora.notes import layout
+from remora.plural import counted
 
 # Raise it for a new type of record, or for a field that an older release must not ignore.
 FORMAT = 1
@@ -225,5 +226,5 @@ def decode(raw: bytes) -> Line:
 def tally(counts: Mapping[str, int]) -> str:
     """Such as `12 messages, 1 note`."""
     nouns = {kind: "learned item" if kind == "learned" else kind.replace("-", " ") for kind in counts}
-    parts = [f"{count} {nouns[kind]}{'s' * (count != 1)}" for kind, count in counts.items() if count]
+    parts = [counted(count, nouns[kind]) for kind, count in counts.items() if count]
     return ", ".join(parts) or "nothing"

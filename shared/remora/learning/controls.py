@@ -11,6 +11,7 @@ from remora.journal import sessions
 from remora.journal.database import transaction
 from remora.journal.sessions import Session
 from remora.learning import backlog, backups, budget, prompts, pruning, rounds, switches
+from remora.plural import counted
 
 MESSAGE_TOKENS = 25  # the id, date and role around each message
 
@@ -40,17 +41,17 @@ def observe(door: Door, name: str | None, since: str | None) -> Plan:
         length = sum(len(message.content.encode()) + 3 * MESSAGE_TOKENS for message in messages)
         chunks = math.ceil(max(size / settings.call_tokens, length / settings.chunk_bytes))
         calls, sent = calls + chunks, sent + size + chunks * tokens.estimate(prompts.OBSERVE)
-    cost = f"about {_count(calls, 'call')} and {sent:,} tokens, and more to consolidate"
+    cost = f"about {counted(calls, 'call')} and {sent:,} tokens, and more to consolidate"
     cost += f"; the cap is {settings.daily_calls} calls a day"
 
     def carry_out() -> str:
         with transaction(db):
             backlog.add(db, found, "due")
             budget.end_delays(db)
-        return f"Observing {_count(len(found), 'message')}: {cost}." if found else "Nothing is unobserved."
+        return f"Observing {counted(len(found), 'message')}: {cost}." if found else "Nothing is unobserved."
 
     question = (
-        f"Observe {_count(len(found), 'message')}, {history:,} of them imported, synced or reset? That is {cost}."
+        f"Observe {counted(len(found), 'message')}, {history:,} of them imported, synced or reset? That is {cost}."
     )
     return Plan(question if history else "", carry_out)
 
@@ -75,11 +76,10 @@ def prune(door: Door, name: str | None) -> Plan:
 
     def carry_out() -> str:
         pruning.prune(door.runtime, found)
-        return f"Pruned {_count(len(found), 'message')}."
+        return f"Pruned {counted(len(found), 'message')}."
 
-    question = (
-        f"Delete {_count(len(found), 'observed message')} of {name or 'this project'} for good? What was learned stays."
-    )
+    doomed = counted(len(found), "observed message")
+    question = f"Delete {doomed} of {name or 'this project'} for good? What was learned stays."
     return Plan(question, carry_out) if found else Plan("", lambda: "No message is observed, so none was pruned.")
 
 
@@ -108,10 +108,6 @@ def _allowed(door: Door, name: str | None) -> list[Session]:
     if reasons and all(reasons.values()):
         raise RemoraError(f"nothing is learned from {name or 'this project'}: {next(iter(reasons.values()))}")
     return [session for session, reason in reasons.items() if not reason]
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _moment(date: str) -> int:

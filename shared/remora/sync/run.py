@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
-from filelock import BaseFileLock, FileLock
+from filelock import BaseFileLock
 
 from remora.exchange.applying import Intake
 from remora.home import Home
+from remora.ipc.lock import named
 from remora.notes import workspace
 from remora.runtime import Runtime
 from remora.sync import folders
@@ -27,7 +28,7 @@ class Report:
 
 
 def lock(home: Home) -> BaseFileLock:
-    return FileLock(home.folder("sync") / "lock")
+    return named(home, "sync")
 
 
 def synchronise(runtime: Runtime, root: Path, *, rejoin: bool = False, seconds: float = float("inf")) -> Report:

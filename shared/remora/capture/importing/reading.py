@@ -8,7 +8,7 @@ from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from remora import harnesses
+from remora import files, harnesses
 from remora.capture import storing
 from remora.capture.storing import Entry
 from remora.errors import RemoraError, explain
@@ -16,6 +16,7 @@ from remora.harnesses import base, records
 from remora.harnesses.base import Past, Reading
 from remora.journal import cursors, imports, projects
 from remora.journal.imports import Mark
+from remora.plural import counted
 from remora.privacy.policy import Policy
 from remora.repository import Place, locate
 from remora.runtime import Runtime
@@ -66,10 +67,6 @@ def batches(runtime: Runtime, found: Sequence[tuple[str, Past]], since: int) -> 
     yield dataclasses.replace(batch, done=len(found))
 
 
-def path_of(past: Past) -> str:
-    return os.fsencode(past.path).decode("utf-8", "replace")
-
-
 class _Reader:
     def __init__(self, runtime: Runtime, since: int) -> None:
         self.runtime, self.since = runtime, since
@@ -77,7 +74,7 @@ class _Reader:
 
     def read(self, harness: str, past: Past) -> Iterator[Entry | Mark | Excluded | Problem]:
         """What is new in a session, each entry after the mark that it earns."""
-        session, path = f"{harness}:{past.session}", path_of(past)
+        session, path = f"{harness}:{past.session}", files.spelling(past.path)
         if not past.signature:
             yield Problem(past.damage)
             return
@@ -102,7 +99,7 @@ class _Reader:
             cause = explain(error)
             yield Problem(cause if path in cause else f"{path} was skipped: {cause}")
         if damaged := mark.state.get("unknown", {}).get(base.DAMAGED):
-            yield Problem(f"{path} is damaged: {damaged} record{'s' * (damaged != 1)} skipped")
+            yield Problem(f"{path} is damaged: {counted(damaged, 'record')} skipped")
         elif past.damage:
             yield Problem(f"{path} is damaged: {past.damage}")
 

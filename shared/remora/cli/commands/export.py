@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from remora.cli.paths import UserPath
 from remora.errors import RemoraError
 from remora.home import Home
 from remora.journal import projects
@@ -14,11 +15,11 @@ from remora.terminal import output
 
 
 @click.command("export", epilog="Example: remora export -o memory.jsonl")
-@click.option("-o", "--output", "file", type=click.Path(dir_okay=False, path_type=Path), help="Default: stdout.")
+@click.option("-o", "--output", "file", type=UserPath(dir_okay=False), help="Default: stdout.")
 @click.option("--format", "form", type=click.Choice(["jsonl", "markdown"]), help="Default: markdown for a .md file.")
 @click.option("--json", "form", flag_value="jsonl", help="The same as --format jsonl.")
-@click.option("--project", type=click.Path(file_okay=False), help="Only the project of this folder.")
-def command(file: Path | None, form: str | None, project: str | None) -> None:
+@click.option("--project", type=UserPath(file_okay=False), help="Only the project of this folder.")
+def command(file: Path | None, form: str | None, project: Path | None) -> None:
     """Write all memory as JSON Lines, which `remora import` reads back, or as Markdown."""
     from remora.exchange import archive, readable
 
@@ -27,9 +28,9 @@ def command(file: Path | None, form: str | None, project: str | None) -> None:
         if only and not projects.aliases(runtime.db, only):
             raise RemoraError(f"nothing is stored for {project}; name a folder of a project that has memory")
         chunks: Iterable[bytes] = archive.as_json_lines(runtime, only)
-        if form == "markdown" or (form is None and file and file.suffix == ".md"):
+        if form == "markdown" or (form is None and file and file.suffix.lower() in (".md", ".markdown")):
             chunks = (text.encode() for text in readable.as_markdown(archive.everything(runtime, only)))
-        if file:
+        if file and str(file) != "-":
             _save(file, chunks)
         elif sys.stdout.isatty():
             sys.stdout.writelines(output.printable(chunk.decode()) for chunk in chunks)

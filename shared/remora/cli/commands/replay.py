@@ -4,18 +4,19 @@ from pathlib import Path
 import click
 
 from remora import clock
+from remora.cli.paths import UserPath
 from remora.config.loading import user_settings
 from remora.config.settings import Settings
 from remora.errors import RemoraError
 from remora.home import Home
 from remora.terminal import output
 
-PATH = click.Path(path_type=Path)
+PATH = UserPath()
 
 
 def _numbers(context: click.Context, option: click.Parameter, text: str | None) -> list[int]:
     try:
-        return [int(part) for part in text.split(",")] if text is not None else []
+        return [int(part) for part in text.strip(", ").split(",")] if text is not None else []
     except ValueError:
         raise click.BadParameter("give message counts, such as 20,40,60.") from None
 

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from remora.cli.paths import UserPath
 from remora.errors import RemoraError
 from remora.home import Home
 from remora.ipc.client import WorkerClient
@@ -13,7 +14,7 @@ from remora.terminal import output
 
 
 @click.command("sync", epilog="Example: remora sync ~/Dropbox/remora")
-@click.argument("folder", required=False, metavar="[DIR]", type=click.Path(file_okay=False, path_type=Path))
+@click.argument("folder", required=False, metavar="[DIR]", type=UserPath(file_okay=False))
 @click.option("--once", is_flag=True, help="Do not make DIR the folder that the worker syncs.")
 @click.option("--project", "chosen", multiple=True, help="From now on sync only this folder or remote. Repeatable.")
 @click.option("--all-projects", is_flag=True, help="From now on sync every project again.")
@@ -38,7 +39,7 @@ def command(
 
     with Runtime(Home.find()) as runtime:
         configured = runtime.settings.sync.folder and Path(runtime.settings.sync.folder).expanduser().resolve()
-        if not (root := folder.expanduser().resolve() if folder else configured):
+        if not (root := folder.resolve() if folder else configured):
             raise RemoraError("no sync folder is set; name one, as in `remora sync ~/Dropbox/remora`")
         if leave:
             if root == configured:
