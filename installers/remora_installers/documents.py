@@ -12,8 +12,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-import json5
-
 from remora.errors import RemoraError
 from remora_installers import changes, jsonc
 from remora_installers.changes import Change
@@ -77,7 +75,7 @@ class Document:
             raise self._refusal(f"it is over the limit of {MAX_EDITED_BYTES >> 20} MiB")
         try:
             text = _text(content)
-            value = json5.loads(text) if self.kind == "jsonc" else json.loads(text)
+            value = jsonc.parse(text) if self.kind == "jsonc" else json.loads(text)
         except UnicodeDecodeError:
             raise self._refusal("it is not UTF-8") from None
         except (ValueError, RecursionError) as error:

@@ -9,6 +9,16 @@ from json5.dumper import ModelDumper, dumps
 from json5.loader import ModelLoader, loads
 from json5.model import Comment, JSONArray, JSONObject
 
+# Strings and comments, and as a group the start of a comment that never ends.
+OPEN_COMMENT = re.compile(r"""(["'])(?:(?!\1)[^\\]|\\.)*+\1?|//[^\n]*|/\*.*?\*/|(?P<open>/\*)""", re.DOTALL)
+
+
+def parse(text: str) -> Any:
+    # The parser's time doubles with each line after such a start.
+    if any(match["open"] for match in OPEN_COMMENT.finditer(text)):
+        raise ValueError("a /* comment is never closed")
+    return loads(text)
+
 
 def rewrite(text: str, value: dict[str, Any]) -> str:
     # The parser takes a CR for part of the comment before it.
