@@ -11,7 +11,7 @@ WORD = "zanzibarquartz"
 
 def say(sandbox, session, text, date, project=None):
     with sandbox.memory(project) as memory:
-        memory.ingest(session, {"role": "user", "content": text, "created_at": f"{date}T12:00:00Z"})
+        memory.ingest(session, {"role": "user", "content": text, "created_at": f"{date}T12:00:00"})
 
 
 def texts(sandbox, session):

@@ -46,6 +46,7 @@ class Sandbox:
         self.project = self.repository("shop")
         self.home.root.mkdir(0o700)
         self.env = {"HOME": str(self.user), "REMORA_HOME": str(self.home.root), "PATH": os.environ["PATH"]}
+        self.env |= {name: os.environ[name] for name in ["TZ"] if name in os.environ}
         self.settings = {}
         self.configure(embedding={"provider": "off"}, worker={"idle_seconds": 120})
 

@@ -2,13 +2,14 @@ from pathlib import Path
 
 import click
 
+from remora.cli.paths import UserPath
 from remora.home import Home
 from remora.runtime import Runtime
 from remora.terminal import output
 
 
 @click.command("backup", epilog="Example: remora backup ~/memory.zip")
-@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.argument("file", type=UserPath(dir_okay=False))
 def command(file: Path) -> None:
     """Write one consistent archive of the journal, the notes and the config. Hooks can keep firing."""
     from rich.filesize import decimal

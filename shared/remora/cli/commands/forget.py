@@ -12,6 +12,7 @@ from remora.errors import RemoraError
 from remora.home import Home
 from remora.ipc.client import WorkerClient
 from remora.journal import messages, notes, projects
+from remora.plural import counted
 from remora.repository import locate
 from remora.runtime import Runtime
 from remora.terminal import asking, output
@@ -101,4 +102,4 @@ def _preview(runtime: Runtime, chosen: selection.Selection, *, to_stderr: bool) 
 
 def _counts(chosen: selection.Selection) -> str:
     counts = {"message": len(chosen.messages), "note": len(chosen.notes), "whole session": len(chosen.sessions)}
-    return ", ".join(f"{count} {name}{'s' * (count != 1)}" for name, count in counts.items() if count) or "nothing"
+    return ", ".join(counted(count, name) for name, count in counts.items() if count) or "nothing"

@@ -2,12 +2,13 @@ from pathlib import Path
 
 import click
 
+from remora.cli.paths import UserPath
 from remora.home import Home
 from remora.terminal import output
 
 
 @click.command("move", epilog="Example: remora move /mnt/data/remora")
-@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.argument("folder", metavar="DIR", type=UserPath())
 def command(folder: Path) -> None:
     """Move all data to another folder, which must be absolute and new or empty."""
     from remora.control import relocation

@@ -2,12 +2,13 @@ from pathlib import Path
 
 import click
 
+from remora.cli.paths import UserPath
 from remora.home import Home
 from remora.terminal import output
 
 
 @click.command("restore", epilog="Example: remora restore ~/memory.zip")
-@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("file", type=UserPath(exists=True, dir_okay=False))
 def command(file: Path) -> None:
     """Verify a backup and put it in place. What it replaces is kept."""
     from remora.control import replacement

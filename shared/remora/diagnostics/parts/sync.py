@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from remora.health import Check
+from remora.plural import counted
 from remora.repository import Place
 from remora.runtime import Runtime
 
@@ -36,4 +37,4 @@ def checks(runtime: Runtime, place: Place) -> Iterator[Check]:
     if partial := next((path for path in unread if not segments.content_if_whole(path)), None):
         yield Check("sync", "warning", f"{partial} is not whole; if that lasts, run `remora sync` where it was written")
     else:
-        yield Check("sync", "ok", f"{root}, shared by {len(present)} machine{'s' * (len(present) != 1)}")
+        yield Check("sync", "ok", f"{root}, shared by {counted(len(present), 'machine')}")
