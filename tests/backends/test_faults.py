@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from remora import health
-from remora.backends import recall
+from remora.backends import recall, registry
 from remora.notes import editing
 from remora.recall.candidates import Found
 from tests.support.sandbox import wait_until
@@ -71,6 +71,7 @@ def test_wrong_credentials_for_one_turn_pause_the_queue(remote, proxy, driver, s
     driver.deliver()
     right = dict(sandbox.settings["backend"])
     driver.choose(**remote.wrong_credentials())
+    assert (driver.found("one"), len(health.problems(sandbox.home))) == ([], 1)
     driver.say("s", "two")
     assert driver.flush().startswith("delivery is paused")
     sent = len(proxy.sent)
@@ -80,7 +81,7 @@ def test_wrong_credentials_for_one_turn_pause_the_queue(remote, proxy, driver, s
     sandbox.settings["backend"] = {}
     driver.choose(**right)
     driver.say("s", "three")
-    assert driver.work().failure == ""
+    assert (driver.work().failure, health.problems(sandbox.home)) == ("", [])
     assert remote.messages("s") == ["one", "two", "three"]
 
 
@@ -92,7 +93,7 @@ def test_a_silent_server_costs_one_prompt_its_deadline(proxy, driver, sandbox, m
     wait_until(lambda: driver.found(note))
     proxy.state = "silent"
     assert driver.found(note, patient=False) == []
-    assert "recall is local for now" in health.problem(sandbox.home, recall.AREA)
+    assert "recall is local for now" in health.problem(sandbox.home, registry.SEARCH_AREA)
     # A search is begun as a probe or not at all, and nothing waits for it.
     assert recall.begin(driver.runtime, *driver.asking(note), patient=False) is Found
     proxy.state = "up"

@@ -11,9 +11,10 @@ USER, PASSWORD, TOKEN = "alice", "tr0ub4dor", "header.claims.signature"
 
 
 class StandIn:
-    """Its one user is defined on the whole server."""
+    """Its one user is defined on the whole server. `core` is another version's engine, in place of the driver's."""
 
-    def __init__(self):
+    def __init__(self, core=None):
+        self.core = core
         self.loop = asyncio.new_event_loop()
         self.thread = threading.Thread(target=self.loop.run_forever, daemon=True)
         self.thread.start()
@@ -34,6 +35,8 @@ class StandIn:
 
     async def _start(self):
         self.engine = AsyncSurreal("mem://")
+        if self.core:
+            self.engine._db = self.core("mem://")
         await self.engine.connect()
         await self.engine.use("remora", "remora")
         application = web.Application(client_max_size=4 << 20)

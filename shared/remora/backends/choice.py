@@ -55,7 +55,7 @@ def _switch(runtime: Runtime, before: str, name: str) -> None:
         # No erasure would reach what was cached from it, and its failures are over.
         for cached in runtime.home.root.glob("cache/backend-*"):
             cached.unlink(missing_ok=True)
-        health.succeeded(runtime.home, "backend-search")
+        health.succeeded(runtime.home, registry.SEARCH_AREA)
     if not name:
         return
     if changes.position(db, _reader(name)) is None:

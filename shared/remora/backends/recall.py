@@ -14,7 +14,6 @@ from remora.recall.candidates import Filter, Found, Hit
 from remora.recall.query import Query
 from remora.runtime import Runtime
 
-AREA = "backend-search"
 PATIENT_SECONDS = 5.0
 PROBE_EVERY_SECONDS = 5.0
 
@@ -53,7 +52,7 @@ def begin(runtime: Runtime, query: Query, within: Filter, count: int, *, patient
 
     def trip(cause: str) -> None:
         breaker.probe_at, breaker.reported_well = time.monotonic() + PROBE_EVERY_SECONDS, False
-        health.failed(runtime.home, AREA, f"recall is local for now: {cause}")
+        health.failed(runtime.home, registry.SEARCH_AREA, f"recall is local for now: {cause}")
 
     def ask() -> None:
         found = Found()
@@ -64,7 +63,7 @@ def begin(runtime: Runtime, query: Query, within: Filter, count: int, *, patient
                 breaker.probe_at = None
                 if not breaker.reported_well:
                     breaker.reported_well = True
-                    health.succeeded(runtime.home, AREA)
+                    health.succeeded(runtime.home, registry.SEARCH_AREA)
         except Exception as error:
             log.warning("the backend's search failed", exc_info=not isinstance(error, RemoraError))
             trip(explain(error))

@@ -24,6 +24,7 @@ class Kind(NamedTuple):
     extra: str | None = None
 
 
+SEARCH_AREA = "backend-search"  # in `health`
 OPENVIKING = Kind("OpenViking", "openviking")
 POSTGRES = Kind("PostgreSQL", "postgres", "postgres")
 SURREAL = Kind("SurrealDB", "surreal", "surrealdb")
@@ -85,7 +86,7 @@ def connect(runtime: Runtime, settings: BackendSettings) -> "Backend":
         if found.extra is None:
             raise
         raise RemoraError(
-            f"{found.title} needs the package {error.name}; run `./install.sh --extra {found.extra}`, or"
+            f"{found.title} needs the Python package {error.name}; run `./install.sh --extra {found.extra}`, or"
             f" `pip install 'remora[{found.extra}]'` and `remora stop`"
         ) from None
     return backend

@@ -15,7 +15,7 @@ searching = pytest.importorskip("remora.backends.surreal.searching")
 
 @pytest.fixture
 def server(request):
-    yield from members.module("surreal_remote").join(None, request)
+    yield from members.module(getattr(request, "param", "surreal_remote")).join(None, request)
 
 
 def test_links_are_edges_and_go_with_their_records(machine):
@@ -94,6 +94,7 @@ def test_a_crash_while_the_files_are_rewritten_loses_nothing(machine, half_swapp
     assert not (folder / "rewriting").exists()
 
 
+@pytest.mark.parametrize("server", ["surreal_remote", "surreal_3"], indirect=True)
 def test_a_large_project_is_searched_through_hnsw(server, machine, monkeypatch):
     monkeypatch.setattr(searching, "MOST_COMPARED", 0)
     desktop, laptop = (machine(name, server.settings(scheme="ws")) for name in ("desktop", "laptop"))
@@ -106,6 +107,7 @@ def test_a_large_project_is_searched_through_hnsw(server, machine, monkeypatch):
     assert laptop.texts("dog destroyed shoes") == ["The puppy chewed my sneakers"]
 
 
+@pytest.mark.parametrize("server", ["surreal_remote", "surreal_3"], indirect=True)
 def test_the_copy_of_the_vectors_follows_the_database(server, machine):
     desktop, laptop = (machine(name, server.settings()) for name in ("desktop", "laptop"))
 

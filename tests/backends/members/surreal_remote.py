@@ -26,9 +26,9 @@ class RemoteSurreal(Surreal):
         return {"password": "not-the-password"}
 
 
-def join(sandbox, request):
+def join(sandbox, request, core=None):
     pytest.importorskip("surrealdb")
     from tests.support.surreal import StandIn
 
-    with contextlib.closing(StandIn()) as server:
+    with contextlib.closing(StandIn(core)) as server:
         yield RemoteSurreal(server)

@@ -185,7 +185,10 @@ class Client:
             return Refused(said)
         self.unsure_since = time.monotonic()
         if not error and reply.status < 500 and reply.status != 429:
-            return Unavailable(f"what answers for {self.title} is not OpenViking ({said}); check backend.url")
+            return Unavailable(
+                f"what answers for {self.title} is not OpenViking ({said}); check backend.url, which for SurrealDB"
+                " starts with surreal+http"
+            )
         wait = reply.headers.get("Retry-After", "")
         return Unavailable(f"{self.title} failed ({said}); check the server", int(wait) if wait.isdecimal() else 0)
 

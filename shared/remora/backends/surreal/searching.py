@@ -157,7 +157,7 @@ class Searcher:
         previous: dict[str, str | None] = {}
         _, orders = self._ask(
             "LET $talks = array::distinct(SELECT VALUE conversation FROM $records WHERE conversation);"
-            " SELECT VALUE turns.map(|$turn| $turn[2]) FROM $talks",
+            " SELECT VALUE array::transpose(turns)[2] FROM $talks WHERE turns",
             records=[RecordID("message", id_) for id_ in seeds],
         )
         for order in orders:

@@ -145,8 +145,9 @@ class SurrealStore:
                 "records": graph.anywhere([id_]),
                 "windows": RecordID("windows", id_),
                 "data": stored.encode(np.asarray(windows, np.float32)),
+                # Version 3's HNSW index does not find a record whose id is an array.
                 "vectors": [
-                    {"id": RecordID("vector", [id_, part]), "embedding": window} for part, window in enumerate(windows)
+                    {"id": RecordID("vector", f"{id_}#{part}"), "embedding": each} for part, each in enumerate(windows)
                 ],
             }
             for id_, windows in vectors.items()

@@ -78,6 +78,8 @@ class Job:
                 backend.check(runtime)
                 choice.mark_reached(runtime.db, name)
                 self.checked = True
+                if health.problem(runtime.home, registry.SEARCH_AREA):  # or it would be shown until the next search
+                    health.succeeded(runtime.home, registry.SEARCH_AREA)
             if self.courier.send_next(backend):
                 return Progress(busy=True)
             progress = backend.upkeep(runtime, self.flushing)
