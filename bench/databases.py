@@ -6,13 +6,14 @@ One home stores a set, is scored, and pushes it. A second home, which is empty, 
 import argparse
 import contextlib
 import dataclasses
-from collections.abc import Iterator
+import itertools
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import tomlkit
 
 from bench import labelled
-from bench.common import report, stage
+from bench.common import Stage, report, stage
 from bench.recall_quality import load, score
 from remora import health
 from remora.ipc import client
@@ -20,6 +21,7 @@ from tests.support.sandbox import REMORA, tool
 
 BACKENDS = ("postgres", "surrealdb")
 MEASURES = ("Evidence in the first 10", "First hit right", "Helps", "Silent", "Tokens")
+TIMED_PROMPTS = 60
 
 
 def main() -> None:
@@ -32,7 +34,7 @@ def main() -> None:
         projects = labelled.read(path)[: options.projects]
         with stage() as full:
             load(full, projects)
-            rows = [("local", *score(full, projects))]
+            rows = [("local", *score(full, projects), "", "")]
             for name in options.backend or BACKENDS:
                 with backend(name, full.root) as config, stage(config) as empty:
                     full.home.config.write_text(config)
@@ -41,11 +43,25 @@ def main() -> None:
                     client.stop(full.home)
                     empty.flush()
                     # In the first home's folders, which make them the same projects.
-                    rows.append((name, *score(dataclasses.replace(empty, root=full.root), projects)))
-                    for problem in health.problems(empty.home):
+                    there = dataclasses.replace(empty, root=full.root)
+                    rows.append((name, *score(there, projects), *time_prompts(there, projects)))
+                    for problem in (*health.problems(empty.home), *health.mended(empty.home)):
                         print(f"Warning: {problem.cause}")
         print(f"\n{path.name}\n")
-        report(("Store", *MEASURES), rows)
+        report(("Store", *MEASURES, "Prompt hook, median", "p95"), rows)
+
+
+def time_prompts(here: Stage, projects: Sequence[labelled.Record]) -> tuple[float, float]:
+    """In the last project, as multiples of `python -I -S -c pass`."""
+    folder, prompts = str(labelled.folder(here.root, projects[-1])), enumerate(itertools.cycle(projects[-1]["prompts"]))
+
+    def hook() -> float:
+        number, prompt = next(prompts)
+        return here.time_hook(
+            "claude", "user-prompt-submit", cwd=folder, session_id=f"s{number}", prompt=prompt["text"]
+        )
+
+    return here.against_baseline(hook, TIMED_PROMPTS)
 
 
 @contextlib.contextmanager

@@ -133,7 +133,7 @@ def timings(here: Stage, admin: psycopg.Connection, words: list[str]) -> tuple[o
     spent = server_seconds(admin)
     median, p95 = here.against_baseline(hook, RUNS, between=lambda: time.sleep(0.03))
     # A search that misses its deadline makes the next prompts skip the backend, which would flatter the figures.
-    if problems := health.problems(here.home):
+    if problems := health.problems(here.home) + health.mended(here.home):
         return "", "", "", problems[0].cause
     return median, p95, (server_seconds(admin) - spent) / RUNS * 1000, f"{given} of 50"
 

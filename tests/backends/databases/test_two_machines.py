@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from remora import clock, health
+from remora.answers import search
 from remora.backends.database import operations, vectors
 from remora.ingestion import ingest
 from remora.journal import actions, messages, notes, sessions
@@ -66,6 +67,29 @@ def test_an_empty_home_finds_identifiers_and_cjk_and_can_read_them(desktop, lapt
     assert laptop.texts("order total") == laptop.texts("parse_order_total") == ["The bug is in parseOrderTotal"]
     (hit,) = laptop.search("迁移")
     assert operations.read(laptop.runtime, hit.uri) == "我们用数据库迁移脚本"
+
+
+def test_a_prompt_leads_to_its_reply_past_what_the_agent_said_on_the_way(desktop, laptop):
+    said = [("user", "Why is the checkout flaky?"), *[("assistant", f"Reading file {n}.") for n in range(5)]]
+    said += [
+        ("assistant", "Two workers shared a folder."),
+        ("user", "Thanks. Now the invoices."),
+        ("assistant", "On it."),
+    ]
+    said += [("assistant", "They are fixed.")]
+    ingested(desktop, "s", *({"role": role, "content": text} for role, text in said))
+    desktop.deliver()
+
+    def links(machine, text):
+        found = search.find(machine.runtime, *machine.asking(text), patient=True).candidates
+        return {(each.hit.id, each.previous) for each in found}
+
+    assert "Two workers shared a folder." in laptop.texts("checkout flaky")
+    desktop.choose(url="")
+    for text in ("checkout flaky", "workers", "invoices", "fixed"):
+        theirs, local = links(laptop, text), links(desktop, text)
+        assert dict(theirs).keys() == dict(local).keys()
+        assert {link for link in local if link[1]} <= theirs
 
 
 def test_filters_and_superseded_notes(desktop, laptop):

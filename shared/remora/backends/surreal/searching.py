@@ -1,6 +1,7 @@
 """Gather candidates from the BM25 and HNSW indexes."""
 
 import heapq
+import itertools
 import time
 from collections.abc import Iterable
 from typing import Any
@@ -14,10 +15,11 @@ from remora.backends.surreal.link import Link
 from remora.backends.surreal.packed import Packed, cosines
 from remora.recall import keywords
 from remora.recall.candidates import Statistics
+from remora.recall.gathering import REACH
 
 # A word in more of a project's documents than this says little, and only so many of them are read.
 MOST_POSTINGS = 2000
-# Up to so many documents, comparing all their vectors is quicker than a filtered walk of the index.
+# Up to so many documents, all their vectors are kept in memory and compared. Past that, HNSW finds a shortlist.
 MOST_COMPARED = 10_000
 CONDITIONS = {
     "session": "session = $within.session",
@@ -113,15 +115,14 @@ class Searcher:
     def _by_meaning(self) -> list[str]:
         if self.vector is None or not self.projects:
             return []
+        ids: Iterable[str]
         if self.documents <= MOST_COMPARED:
             for project in self.projects:
                 self.cosines |= cosines(self.packed.of(self._ask, self.space, project), self.vector)
-        if not self.within and self.documents <= MOST_COMPARED:
-            ids: Iterable[str] = self.cosines
+            ids = self._passing() if self.within else self.cosines
         else:
             ids = self._passing() if self.within else self._shortlist()
-            if self.documents > MOST_COMPARED:
-                self._compare(ids)
+            self._compare(ids)
         return heapq.nlargest(self.search.limit, self.cosines.keys() & ids, key=self.cosines.__getitem__)
 
     def _passing(self) -> list[str]:
@@ -153,15 +154,23 @@ class Searcher:
             self.cosines |= cosines(dict(rows), self.vector)
 
     def _with_neighbours(self, seeds: set[str]) -> dict[str, str | None]:
-        """The seeds that are messages and the turns around them, each with the turn before it."""
+        """The seeds that are messages and the turns around them, each with the turn that it follows or answers."""
         previous: dict[str, str | None] = {}
-        _, orders = self._ask(
+        _, sessions = self._ask(
             "LET $talks = array::distinct(SELECT VALUE conversation FROM $records WHERE conversation);"
-            " SELECT VALUE array::transpose(turns)[2] FROM $talks WHERE turns",
+            " SELECT VALUE array::slice(array::transpose(turns), 2) FROM $talks WHERE turns",
             records=[RecordID("message", id_) for id_ in seeds],
         )
-        for order in orders:
-            for position in (position for position, id_ in enumerate(order) if id_ in seeds):
-                for near in range(max(position - 1, 0), min(position + 2, len(order))):
-                    previous[order[near]] = order[near - 1] if near else None
+        for ids, from_user in sessions:
+            replies = _replies(from_user)
+            prompts = {reply: prompt for prompt, reply in replies.items()}
+            for at in (at for at, id_ in enumerate(ids) if id_ in seeds):
+                for near in {prompts.get(at, at - 1), at, at + 1, replies.get(at, at)} - {-1, len(ids)}:
+                    previous[ids[near]] = ids[prompts.get(near, near - 1)] if near else None
         return previous
+
+
+def _replies(from_user: list[bool]) -> dict[int, int]:
+    """Where each prompt's reply is: the last thing said before the next prompt."""
+    starts = [at for at, is_prompt in enumerate(from_user) if is_prompt]
+    return {at: end - 1 for at, end in itertools.pairwise([*starts, len(from_user)]) if 1 < end - at <= REACH}

@@ -42,7 +42,8 @@ PUT = f"""{PUT_PROJECT};
         }};
     }};
     IF $talk {{
-        LET $turns = SELECT VALUE [content.created_at, content.position, content.key] FROM $rows WHERE !erasure.id;
+        LET $turns = SELECT VALUE [content.created_at, content.position, content.key, content.role = 'user']
+            FROM $rows WHERE !erasure.id;
         UPDATE $talk.record SET turns = array::sort(array::concat(turns, $turns));
     }}"""
 ERASE = """

@@ -87,7 +87,7 @@ class SurrealStore:
     def ids(self, project: str, session: str | None) -> list[str]:
         if session is not None:
             (turns,) = self.link.ask("RETURN $record.turns", record=graph.session_record(project, session))
-            return [id_ for _, _, id_ in turns or ()]
+            return [id_ for _, _, id_, _ in turns or ()]
         query = "SELECT VALUE key FROM note, fact WHERE project = $project"
         return list(self.link.ask(query, project=graph.project_record(project))[0])
 
@@ -100,7 +100,7 @@ class SurrealStore:
             return
         if until is not None:
             (orders,) = self.link.ask("SELECT VALUE turns FROM session WHERE key = $key", key=session)
-            rest = [id_ for turns in orders for at, _, id_ in turns if at < until and id_ not in times]
+            rest = [id_ for turns in orders for at, _, id_, _ in turns if at < until and id_ not in times]
             for start in range(0, len(rest), self.BATCH):
                 self.erase(rest[start : start + self.BATCH], session, None)
         erased = list(times)

@@ -28,6 +28,36 @@ BEGIN
     );
 END $$;
 
+-- An agent says many things on its way from a prompt to its reply, which is the last before the next prompt.
+-- For each of these documents: what it answers, or else the turn before it; the turn after it; and a prompt's reply.
+CREATE FUNCTION around(these bigint[])
+RETURNS TABLE (document bigint, before bigint, after bigint, reply bigint) LANGUAGE sql STABLE BEGIN ATOMIC
+    SELECT d.number, coalesce(CASE WHEN d.role != 'user' AND coalesce(next.role = 'user', true) THEN (
+        SELECT near.number FROM (
+            SELECT o.number, o.role FROM documents AS o WHERE o.project = d.project AND o.session = d.session
+                AND (o.created_at, o.position, o.number) < (d.created_at, d.position, d.number)
+            ORDER BY o.created_at DESC, o.position DESC, o.number DESC LIMIT 300
+        ) AS near WHERE near.role = 'user' LIMIT 1
+    ) END, (
+        SELECT o.number FROM documents AS o WHERE o.project = d.project AND o.session = d.session
+            AND (o.created_at, o.position, o.number) < (d.created_at, d.position, d.number)
+        ORDER BY o.created_at DESC, o.position DESC, o.number DESC LIMIT 1
+    )), next.number, CASE WHEN d.role = 'user' AND next.role != 'user' THEN (
+        SELECT near.number FROM (
+            SELECT o.number, lead(o.role, 1, 'user') OVER (ORDER BY o.created_at, o.position, o.number) AS next_role
+            FROM documents AS o WHERE o.project = d.project AND o.session = d.session
+                AND (o.created_at, o.position, o.number) > (d.created_at, d.position, d.number)
+            ORDER BY o.created_at, o.position, o.number LIMIT 300
+        ) AS near WHERE near.next_role = 'user' LIMIT 1
+    ) END
+    FROM documents AS d LEFT JOIN LATERAL (
+        SELECT o.number, o.role FROM documents AS o WHERE o.project = d.project AND o.session = d.session
+            AND (o.created_at, o.position, o.number) > (d.created_at, d.position, d.number)
+        ORDER BY o.created_at, o.position, o.number LIMIT 1
+    ) AS next ON true
+    WHERE d.number = ANY (these);
+END;
+
 -- `known_as` is null for all projects. `within` is null, or has the keys of recall's Filter that are set.
 CREATE FUNCTION search(known_as text[], words text[], model text, meaning text, within jsonb, wanted integer)
 RETURNS json LANGUAGE plpgsql SECURITY DEFINER
@@ -37,7 +67,7 @@ DECLARE
     -- A word in more documents than this says little. Only so many are read, and a sample tells how common it is.
     most_postings integer := CASE WHEN within IS NULL THEN greatest(12000 / greatest(cardinality(words), 3), 500) END;
     visible bigint[]; total bigint; total_terms bigint; chosen bigint[]; query @vector@.halfvec;
-    by_keyword bigint[]; by_meaning bigint[]; frequencies json;
+    by_keyword bigint[]; by_meaning bigint[]; near bigint[]; frequencies json;
 BEGIN
     SELECT array_agg(number), coalesce(sum(documents), 0), coalesce(sum(terms), 0) INTO visible, total, total_terms FROM (
         SELECT number, documents, terms FROM projects WHERE aliases && known_as AND (owner = me OR shared)
@@ -96,37 +126,20 @@ BEGIN
         );
     END IF;
 
+    near := ARRAY(SELECT unnest(ARRAY[document, before, after, reply]) FROM around(by_keyword || by_meaning));
     RETURN (
-        WITH seeds AS MATERIALIZED (
-            SELECT number, project, session, created_at, position FROM documents
-            WHERE number = ANY (by_keyword || by_meaning)
-        ), links AS MATERIALIZED (
-            SELECT number, (
-                SELECT o.number FROM documents AS o WHERE o.project = s.project AND o.session = s.session
-                    AND (o.created_at, o.position, o.number) < (s.created_at, s.position, s.number)
-                ORDER BY o.created_at DESC, o.position DESC, o.number DESC LIMIT 1
-            ) AS before, (
-                SELECT o.number FROM documents AS o WHERE o.project = s.project AND o.session = s.session
-                    AND (o.created_at, o.position, o.number) > (s.created_at, s.position, s.number)
-                ORDER BY o.created_at, o.position, o.number LIMIT 1
-            ) AS after FROM seeds AS s
-        ), hits AS (
+        WITH hits AS (
             SELECT d.id, nullif(d.owner, me) AS owner, kind, role, left(content, 100000) AS content, created_at, session,
                 harness, author, revision, importance, verified, scripted, subfolder, recallable,
                 (SELECT p.id FROM projects AS p WHERE p.number = d.project) AS project,
                 (SELECT -min(embedding OPERATOR(@vector@.<#>) query) FROM vectors WHERE document = d.number) AS similarity,
-                (
-                    SELECT o.id FROM documents AS o WHERE o.project = d.project AND o.session = d.session
-                        AND (o.created_at, o.position, o.number) < (d.created_at, d.position, d.number)
-                    ORDER BY o.created_at DESC, o.position DESC, o.number DESC LIMIT 1
-                ) AS previous,
+                (SELECT o.id FROM documents AS o WHERE o.number = before) AS previous,
                 kind = 'note' AND EXISTS (
                     SELECT FROM documents AS newer WHERE newer.project = ANY (visible) AND newer.supersedes != '{}'
                         AND newer.owner || '' = d.owner AND d.id = ANY (newer.supersedes)
                 ) AS superseded
-            FROM documents AS d
-            WHERE d.number = ANY (ARRAY(SELECT unnest(ARRAY[number, before, after]) FROM links))
-                AND d.project + 0 = ANY (visible)
+            FROM around(near), LATERAL (SELECT * FROM documents WHERE number = document OFFSET 0) AS d
+            WHERE d.project = ANY (visible)
                 AND (chosen IS NULL OR d.number IN (SELECT unnest(chosen)))
         )
         SELECT json_build_object(

@@ -3,7 +3,7 @@ DEFINE TABLE settings SCHEMALESS;
 CREATE settings:current SET instance = <string> rand::uuid(), erasures = 0;
 
 DEFINE TABLE project SCHEMALESS;
--- `turns` lists its messages in order, as [created_at, position, key].
+-- `turns` lists its messages in order, as [created_at, position, key, whether the user said it].
 DEFINE TABLE session SCHEMALESS;
 DEFINE TABLE model SCHEMALESS;
 DEFINE TABLE message SCHEMALESS;
@@ -53,11 +53,12 @@ DEFINE FUNCTION fn::drop_vectors($document: record) {
 
 -- Take a document out of its session's order and its project's totals.
 DEFINE FUNCTION fn::unlist($document: record) {
-    LET $old = (SELECT project, conversation, length, created_at, position, key FROM ONLY $document);
+    LET $old = (SELECT project, conversation, length, created_at, position, key, role FROM ONLY $document);
     IF $old {
         UPDATE $old.project SET documents -= 1, terms -= $old.length;
         IF $old.conversation {
-            UPDATE $old.conversation SET turns = array::complement(turns, [[$old.created_at, $old.position, $old.key]]);
+            LET $turn = [$old.created_at, $old.position, $old.key, $old.role = 'user'];
+            UPDATE $old.conversation SET turns = array::complement(turns, [$turn]);
         };
     };
 };
