@@ -3,25 +3,43 @@
 import os
 from collections.abc import Iterator
 
-from remora import harnesses
+from remora import harnesses, health
 from remora.errors import RemoraError, explain
 from remora.health import Check
+from remora.home import Home
 from remora.repository import Place
 from remora.runtime import Runtime
 
-# Before the worker's part, which shows what these runs have recorded.
 ORDER = 25
 
 
 def checks(runtime: Runtime, place: Place) -> Iterator[Check]:
+    import remora_installers
     from remora_installers import probe
 
     found: list[Check] = []
+    activity: list[Check] = []
     for name in harnesses.NAMES:
+        installed = False
         try:
             found += probe.checks(name, runtime.home, os.getcwd())
+            installed = bool(remora_installers.get(name).installed_hooks())
         except (RemoraError, OSError) as error:
             found.append(Check(f"{name} hooks", "error", explain(error)))
+        activity += _activity(runtime.home, name, installed)
     yield from found or [Check("hooks", "warning", "no harness was found; run `remora install --harness NAME`")]
+    yield from activity
     if os.environ.get("REMORA_OFF", "") not in ("", "0"):
         yield Check("hooks", "warning", "REMORA_OFF is set, so agents started from this shell have no memory; unset it")
+
+
+def _activity(home: Home, harness: str, installed: bool) -> Iterator[Check]:
+    current, mended = (
+        [problem for problem in problems if problem.area.startswith(f"{harness}.")]
+        for problems in (health.problems(home), health.mended(home))
+    )
+    recall, capture = (health.last_success(home, f"{harness}.{area}") for area in ("recall", "capture"))
+    if installed or current or mended or recall or capture:
+        good = f"last good recall {health.when(recall)}; last good capture {health.when(capture)}"
+        error = next(iter(current + mended), "none")
+        yield Check(f"{harness} activity", "error" if current else "ok", f"{good}; last error {error}")
