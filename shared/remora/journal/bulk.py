@@ -1,7 +1,7 @@
 """Insert many rows with few statements.
 
 For a table with triggers or AUTOINCREMENT, SQLite sets up more for each statement than it then does for
-a row, and Python is slow to bind None. So `executemany` takes several times as long.
+a row, and Python is slow to bind values. So `executemany` takes several times as long.
 """
 
 import functools
@@ -16,14 +16,24 @@ ROWS_PER_STATEMENT = (64, 16, 4, 1)
 def insert(db: Connection, table: str, columns: Mapping[str, Sequence[object]]) -> None:
     """Rows are numbered in the given order. A column that is None throughout takes its default."""
     given = {name: values for name, values in columns.items() if values.count(None) < len(values)}
-    names, rows, start = tuple(given), list(zip(*given.values(), strict=True)), 0
+    # A value that every row has is bound once. The first column tells how many rows there are.
+    same = {name: values[0] for name, values in list(given.items())[1:] if values.count(values[0]) == len(values)}
+    own = {name: values for name, values in given.items() if name not in same}
+    statement = f"INSERT INTO {table} ({', '.join([*same, *own])}) SELECT {'?, ' * len(same)}* FROM ({{rows}})"
+    execute(db, statement, list(same.values()), list(zip(*own.values(), strict=True)))
+
+
+def execute(db: Connection, statement: str, common: Sequence[object], rows: Sequence[Sequence[object]]) -> None:
+    """In the statement, `{rows}` stands for a table of some of the rows. `common` are the parameters before it."""
+    start = 0
     for size in ROWS_PER_STATEMENT:
         while start + size <= len(rows):
-            db.execute(_statement(table, names, size), list(chain.from_iterable(rows[start : start + size])))
+            filled = _filled(statement, len(rows[0]), size)
+            db.execute(filled, [*common, *chain.from_iterable(rows[start : start + size])])
             start += size
 
 
 @functools.cache
-def _statement(table: str, names: tuple[str, ...], size: int) -> str:
-    row = f"({', '.join('?' * len(names))})"
-    return f"INSERT INTO {table} ({', '.join(names)}) VALUES {', '.join([row] * size)}"
+def _filled(statement: str, width: int, size: int) -> str:
+    row = f"({', '.join('?' * width)})"
+    return statement.format(rows=f"VALUES {', '.join([row] * size)}")

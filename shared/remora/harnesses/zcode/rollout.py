@@ -1,6 +1,7 @@
 """ZCode's rollout: one line per model call, in a file that ZCode evicts and overwrites."""
 
 import re
+from bisect import bisect_left
 from pathlib import Path
 from typing import Any
 
@@ -107,7 +108,7 @@ def _follows_gap(line: dict[str, Any], replies: list[int], reading: Reading) -> 
     """
     request, state = line["request"], reading.state
     start = request.get("messageOffset") or 0
-    unexplained = sum(start + index >= state["sent"] for index in replies) > state["replied"]
+    unexplained = len(replies) - bisect_left(replies, state["sent"] - start) > state["replied"]
     count = request.get("messageCount") or len(request["messages"])
     compacted = count < state["sent"] or (state["replied"] and not replies)
     gap = unexplained or compacted or start > state["sent"] or "modelIOReset" in line

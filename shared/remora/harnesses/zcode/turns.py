@@ -69,7 +69,8 @@ class Turns:
         return int(self.state.get("time", 0))
 
     def saw(self, moment: int) -> int:
-        self.state["time"] = max(self.time, moment)
+        if moment > self.state.get("time", 0):
+            self.state["time"] = moment
         return moment
 
     def get(self, turn_id: str) -> Turn:
