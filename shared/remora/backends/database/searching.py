@@ -39,17 +39,15 @@ def search(
     for row in rows:
         project = here.get((row["owner"], row["project"]), row["project"]) if within.all_projects else within.project
         candidate = _candidate(db, name, row, None if row["project"] == PERSONAL else project)
-        if not _is_overruled(runtime, candidate.hit, within):
+        if not _is_outdated(db, candidate.hit):
             found.setdefault(candidate.hit.id, candidate)
     return Found(list(found.values()), statistics)
 
 
-def _is_overruled(runtime: Runtime, hit: Hit, within: Filter) -> bool:
-    """By the journal's copy of a note: it is newer, or its project has since been made local-only."""
-    if hit.kind != "note" or (note := notes.get(runtime.db, hit.id)) is None:
-        return False
-    may_leave = note.project == within.project or projects.may_leave(runtime.db, runtime.settings.privacy, note.project)
-    return hit.revision in note.ancestors or not may_leave
+def _is_outdated(db: Connection, hit: Hit) -> bool:
+    """Whether the journal has a later revision of this note."""
+    note = notes.get(db, hit.id) if hit.kind == "note" else None
+    return note is not None and hit.revision in note.ancestors
 
 
 def _local_ids(db: Connection, store: Store) -> dict[tuple[str | None, str], str]:

@@ -76,7 +76,8 @@ class _Records:
     def naming(self, uri: str) -> list[list[Edit]]:
         """The edits of each commit that changed this memory."""
         if uri not in self.known:
-            matches = self.client.grep(f"{USER}sessions", f'"uri": ".*/{re.escape(uri.removeprefix(USER))}"')
+            name = re.sub(r"[^\w/]", ".", uri.removeprefix(USER))  # it must mean the same in any dialect
+            matches = self.client.grep(f"{USER}sessions", f'"uri": ".*/{name}"')
             archives = {
                 names.own(match["uri"]).removesuffix(RECORD) for match in matches if match["uri"].endswith(RECORD)
             }
