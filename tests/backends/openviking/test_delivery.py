@@ -85,6 +85,18 @@ def test_a_request_that_lands_much_later_is_repaired(server, proxy, driver, monk
     assert doubts.next_check_in(driver.runtime.db, registry.name(driver.runtime.settings.backend)) is None
 
 
+def test_a_note_that_lands_after_its_erasure_is_deleted_again(server, proxy, driver):
+    fault = proxy.strike("struck", "late", release=threading.Event())
+    note = driver.remember("struck")
+    assert driver.work().failure
+    driver.forget(note.id)
+    driver.deliver()
+    fault.release.set()
+    assert (fault.struck.wait(60), server.notes()) == (True, ["struck"])
+    driver.deliver()
+    assert server.notes() == []
+
+
 def test_a_batch_that_was_archived_meanwhile_is_still_found(server, proxy, driver):
     proxy.strike("struck", "after")
     driver.say("s", "struck\u2028in two", "more")

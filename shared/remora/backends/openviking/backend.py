@@ -41,7 +41,7 @@ class OpenViking:
             self._drop(runtime, session.id, unsent)
             raise StartedOver
         if earlier.unconfirmed:
-            doubts.note(runtime.db, self.name, session.id, unsent)
+            doubts.watch_messages(runtime.db, self.name, session.id, unsent)
         if earlier.unconfirmed or self._has_unknown_messages(runtime, session.id):
             present = self._present(session.id, [message.id for message in messages])
             messages = [message for message in messages if message.id not in present]
@@ -66,6 +66,7 @@ class OpenViking:
         commit_log.delivered(runtime.db, self.name, session.id, tokens)
 
     def put_notes(self, runtime: Runtime, notes: Sequence[Note], earlier: Earlier) -> None:
+        doubts.watch_notes(runtime.db, self.name, earlier.unconfirmed)
         for note in notes:
             # The server would offer any file to its other clients' prompts.
             uri = names.note_uri(note) if recallable(note) and note.content.strip() else None
@@ -76,6 +77,7 @@ class OpenViking:
 
     def remove(self, runtime: Runtime, removal: Removal, earlier: Earlier) -> None:
         if removal.session is None:
+            doubts.watch_notes(runtime.db, self.name, earlier.unconfirmed)
             for note_id in removal.ids:
                 self._remove_note(runtime, note_id)
             return
@@ -85,7 +87,7 @@ class OpenViking:
         if earlier.held or ((asks or earlier.unconfirmed) and self._present(removal.session, removal.ids)):
             self._drop(runtime, removal.session, unsent)
         elif earlier.unconfirmed:
-            doubts.note(runtime.db, self.name, removal.session, unsent)
+            doubts.watch_messages(runtime.db, self.name, removal.session, unsent)
 
     def upkeep(self, runtime: Runtime, urgent: bool) -> Progress:
         try:
@@ -94,7 +96,7 @@ class OpenViking:
                 return Progress(busy=True)
             if (progress := self.commits.step(runtime, urgent)).busy:
                 return progress
-            if spoiled := doubts.find_surplus(runtime.db, self.client, self.name, now=urgent):
+            if spoiled := doubts.check(runtime.db, self.client, self.name, now=urgent):
                 self._drop(runtime, spoiled)
                 return Progress(busy=True)
             self.refresher.step(runtime, changed=self.commits.memories_changed)
@@ -125,7 +127,7 @@ class OpenViking:
         return doubts.copies(self.client, session, ids)
 
     def _drop(self, runtime: Runtime, session: str, unsent: Collection[str] = ()) -> None:
-        doubts.note(runtime.db, self.name, session, unsent)
+        doubts.watch_messages(runtime.db, self.name, session, unsent)
         drop_session(runtime, self.commits, session)
 
     def _remove_note(self, runtime: Runtime, note_id: str, unless_at: str | None = None) -> None:

@@ -54,14 +54,15 @@ CREATE TABLE openviking_commits (
 ) WITHOUT ROWID;
 CREATE INDEX openviking_commits_by_state ON openviking_commits (backend, state);
 
--- Messages of which a request may still be under way, and could land beside their repeat or after their erasure.
+-- What an old request may still be carrying, and could store beside its repeat or after its erasure.
 CREATE TABLE openviking_doubts (
     backend TEXT NOT NULL,
+    -- A session and a message's id, or '' and the address of a note's file.
     session TEXT NOT NULL,
-    message TEXT NOT NULL,
+    item TEXT NOT NULL,
     since INTEGER NOT NULL,
     check_at INTEGER NOT NULL,
-    PRIMARY KEY (backend, session, message)
+    PRIMARY KEY (backend, session, item)
 ) WITHOUT ROWID;
 
 -- Edits that the server has on record, whose earlier text holds words that were taken back. It is never restored.
