@@ -19,11 +19,14 @@ MAX_NAME_BYTES = 255
 UNANSWERED_EVENTS = ("stop", "session-end")
 
 
-def run(harness: str, *, fields: tuple[str, ...], variables: tuple[str, ...], tool_prefix: str) -> None:
+def run(
+    harness: str, *, fields: tuple[str, ...], variables: tuple[str, ...], tool_prefix: str, keeps_reply: bool = False
+) -> None:
     """Handle the event named on the command line. Never returns.
 
     `fields` of the input and environment `variables` go into the ticket, so they must name only
-    ids, paths and times. `tool_prefix` is what the harness puts before our MCP tools' names.
+    ids, paths and times. `tool_prefix` is what the harness puts before our MCP tools' names. With
+    `keeps_reply`, the text in a Stop's input is needed, since the harness's transcript may lack it.
     """
     try:
         home = _variable("REMORA_HOME")
@@ -36,7 +39,7 @@ def run(harness: str, *, fields: tuple[str, ...], variables: tuple[str, ...], to
             if _variable("REMORA_OFF") not in ("", "0"):
                 return
             if event != "pre-tool-use":
-                _relay(home, harness, event, raw, fields, variables)
+                _relay(home, harness, event, raw, fields, variables, keeps_reply)
             elif b"viking:" in raw:
                 from remora_hooks import guard
 
@@ -48,7 +51,13 @@ def run(harness: str, *, fields: tuple[str, ...], variables: tuple[str, ...], to
 
 
 def _relay(
-    home: str, harness: str, event: str, raw: bytes, fields: tuple[str, ...], variables: tuple[str, ...]
+    home: str,
+    harness: str,
+    event: str,
+    raw: bytes,
+    fields: tuple[str, ...],
+    variables: tuple[str, ...],
+    keeps_reply: bool,
 ) -> None:
     from remora_hooks import relay, spool, wire
 
@@ -86,7 +95,8 @@ def _relay(
         _print(answer)
         return
     try:
-        _print(_handle_here(home, ticket, payload))
+        if wait or keeps_reply or "unsaved" in ticket:
+            _print(_handle_here(home, ticket, payload))
     finally:
         relay.start_worker(home)
 

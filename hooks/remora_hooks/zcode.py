@@ -9,4 +9,5 @@ def main() -> None:
         fields=("session_id", "sessionId", "turnId", "cwd", "source", "timestamp"),
         variables=("ZCODE_STORAGE_DIR", "ZCODE_SESSION_DB_PATH", "ZCODE_SESSION_DB", "ZCODE_RUNTIME_ENV"),
         tool_prefix="mcp__remora__",
+        keeps_reply=True,
     )

@@ -1,0 +1,13 @@
+import subprocess
+
+import pytest
+
+from remora import harnesses
+
+
+@pytest.mark.parametrize("harness", harnesses.NAMES)
+def test_with_no_worker_stop_loads_the_runtime_only_for_a_harness_whose_reply_it_must_keep(sandbox, harness):
+    python, *arguments = sandbox.hook_command(harness, "stop")
+    command = [python, "-X", "importtime", *arguments]
+    result = subprocess.run(command, input=b'{"session_id": "s"}', env=sandbox.env, capture_output=True)
+    assert (b"remora.runtime" in result.stderr) == ("stop" in harnesses.get(harness).LAST_RESORT_TEXT)
