@@ -29,6 +29,11 @@ def test_a_folder_whose_name_is_not_utf_8_is_a_project(sandbox):
     assert sandbox.json("status", cwd=folder)["stored"]["notes"] == 1
 
 
+def test_the_words_of_a_query_need_no_quotes(sandbox):
+    sandbox.run("add", "s1", "user", "We deploy with Nomad.")
+    assert len(sandbox.json("search", "clusters", "-", "Nomad", "-n", "1")) == 1
+
+
 def test_a_dash_reads_the_text_from_stdin(sandbox):
     assert sandbox.json("remember", "-", stdin="\ufeff- one\n- two\n")["content"] == "- one\n- two"
     sandbox.run("add", "s1", "user", "-", stdin="-v is quiet")

@@ -4,6 +4,7 @@ import dataclasses
 import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import click
 
@@ -27,7 +28,7 @@ def error(text: str) -> None:
 
 
 def as_json(data: object) -> None:
-    text = json.dumps(data, default=dataclasses.asdict, ensure_ascii=False, indent=2)
+    text = json.dumps(data, default=_fields, ensure_ascii=False, indent=2)
     click.echo(CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text).encode())
 
 
@@ -65,3 +66,8 @@ def outline(report: Mapping[str, object], indent: str = "") -> None:
             say("\n".join([label if value else f"{label} none", *(f"{indent}  - {item}" for item in value)]))
         elif value is not None:
             say(f"{label} {('yes' if value else 'no') if isinstance(value, bool) else value}")
+
+
+def _fields(result: Any) -> dict[str, object]:
+    """`dataclasses.asdict` copies every value, which takes seconds for a long session."""
+    return {field.name: getattr(result, field.name) for field in dataclasses.fields(result)}

@@ -140,7 +140,7 @@ def test_push_shows_the_amount_asks_and_sends_once(server, driver, sandbox):
     driver.say("old", "three")
     driver.deliver()
     refused = sandbox.run("push", check=False)
-    assert "2 messages in 1 sessions, and 1 notes" in refused.stdout
+    assert "2 messages in 1 session, and 1 note" in refused.stdout
     assert (refused.returncode, "--yes" in refused.stderr, server.messages("old")) == (1, True, ["three"])
     sandbox.run("push", "--yes")
     assert sandbox.json("push", "--yes")["messages"] == 0

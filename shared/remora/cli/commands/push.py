@@ -4,6 +4,7 @@ from rich.filesize import decimal
 from remora.backends import history, outbox, overview, registry
 from remora.door import Door
 from remora.notes import workspace
+from remora.plural import counted
 from remora.terminal import asking, output
 
 
@@ -37,8 +38,8 @@ def _describe(amount: history.Amount, name: str, extracts: bool) -> str:
     if not amount.projects:
         return f"There is no earlier history that {name} lacks."
     cost = "\nEach session is then committed, which runs the server's model." if extracts and amount.sessions else ""
-    counts = f"{amount.messages} messages in {amount.sessions} sessions, and {amount.notes} notes"
-    return f"To send to {name}: {counts} ({decimal(amount.bytes)}).{cost}"
+    counts = f"{counted(amount.messages, 'message')} in {counted(amount.sessions, 'session')}"
+    return f"To send to {name}: {counts}, and {counted(amount.notes, 'note')} ({decimal(amount.bytes)}).{cost}"
 
 
 def _wait(door: Door, name: str) -> None:

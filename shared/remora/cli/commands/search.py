@@ -7,8 +7,12 @@ from remora.cli.commands import _options
 from remora.terminal import output
 
 
+def _joined(context: click.Context, argument: click.Parameter, words: tuple[str, ...]) -> str:
+    return _options.Text().convert(" ".join(words), argument, context)
+
+
 @click.command("search", epilog='Example: remora search "retry backoff" -n 5 --since 2026-01-01')
-@click.argument("query", type=_options.Text())
+@click.argument("query", nargs=-1, required=True, callback=_joined)
 @click.option("-n", "limit", type=click.IntRange(1), default=10, show_default=True, help="How many hits.")
 @click.option("-s", "--session", help="Only this session.")
 @click.option("--harness", help="Only this harness's sessions.")
