@@ -132,6 +132,14 @@ def test_a_hang(learner):
     assert learner.texts() == [NEW]
 
 
+def test_a_batch_of_facts_that_the_model_cannot_manage_is_halved(learner):
+    learner.model.default = lambda request: '{"edits": [' if len(shown(request, "c")) > 5 else faithful(request)
+    learner.say(*(f"Fact: Service {number} is stable." for number in range(8)))
+    for _ in range(3):
+        learner.work(urgent=True)
+    assert len(learner.texts()) == 8
+
+
 def test_a_chunk_that_always_fails_holds_up_no_other_session_and_waits_ever_longer(learner):
     learner.model.default = lambda request: "no" if "poison" in request.text else faithful(request)
     learner.say(f"Fact: {NEW}", session="good")

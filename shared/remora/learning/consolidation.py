@@ -6,7 +6,7 @@ from sqlite3 import Connection
 from remora import clock
 from remora.journal import notes, projects
 from remora.journal.database import transaction
-from remora.learning import grounding, items, prompts, replies, switches, workspace
+from remora.learning import budget, grounding, items, prompts, replies, switches, workspace
 from remora.learning.grounding import Material, Outcome, Source, Unfounded
 from remora.learning.items import Learned, Link
 from remora.learning.model import BadReply, Model
@@ -37,7 +37,8 @@ def consolidate(model: Model, project: str, waiting: Sequence[Learned]) -> Outco
     runtime, db, outcome = model.runtime, model.runtime.db, Outcome()
     material, room = Material(), model.room(prompts.CONSOLIDATE)
     batch: list[Learned] = []
-    for item in waiting[:BATCH]:
+    # A model that could not manage a batch may manage half of it.
+    for item in waiting[: max(BATCH >> budget.failures(db, f"consolidate:{project}"), 1)]:
         source = grounding.source_of(db, item, kind=item.kind)
         if batch and material.cost + source.cost > room // 2:
             break
