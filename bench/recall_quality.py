@@ -1,6 +1,7 @@
 """Search and recall on labelled sets, through the Python API: python -m bench.recall_quality SET.json ..."""
 
 import argparse
+import json
 import re
 import sqlite3
 import statistics
@@ -22,6 +23,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sets", nargs="+", type=Path)
     parser.add_argument("--no-model", action="store_true", help="search by keyword only")
+    parser.add_argument("--model", help="another local model, by hub name or folder")
     parser.add_argument("--signals", action="store_true", help="also score without each signal")
     parser.add_argument("--unrelated", type=int, default=0, help="other messages to put into each project")
     parser.add_argument("--unrelated-from", type=Path, help="a set to take them from, in place of Python's comments")
@@ -29,7 +31,8 @@ def main() -> None:
     parser.add_argument("--cache", type=Path, help="a file that keeps those vectors between runs")
     options = parser.parse_args()
     sets = {path.stem: labelled.read(path) for path in options.sets}
-    with stage('embedding.provider = "off"' * options.no_model) as here:
+    config = f"embedding.model = {json.dumps(options.model)}\n" if options.model else ""
+    with stage(config + 'embedding.provider = "off"' * options.no_model) as here:
         if options.unrelated:
             others = labelled.read(options.unrelated_from) if options.unrelated_from else []
             texts = [turn["text"] for other in others for session in other["sessions"] for turn in session["turns"]]
@@ -41,7 +44,10 @@ def main() -> None:
             load(here, projects)
             rows += [(name, "BM25 alone", *baseline(projects))] * (not options.unrelated)
             rows += [(name, "remora", *score(here, projects))]
-        report(("Set", "", "Evidence in the first 10", "First hit right", "Helps", "Silent", "Tokens"), rows)
+        report(
+            ("Set", "", "Evidence in the first 10", "First hit right", "Helps", "Silent", "Silent elsewhere", "Tokens"),
+            rows,
+        )
         if options.signals:
             client.stop(here.home)
             recall_signals.show(here, sets)
@@ -104,13 +110,20 @@ def _figures(
     found = [labelled.found(*pair, search(pair[0], pair[1]["text"])) for pair in asked if pair[1]["evidence"]]
     figures = [f"{statistics.fmean(column):.1%}" for column in zip(*found, strict=True)]
     if len(found) == len(asked):
-        return [*figures, "", "", ""]
+        return [*figures, "", "", "", ""]
     outcomes = []
     for project, prompt in asked:
         passages, context = recall(project, prompt["text"])
         outcomes.append(labelled.judge(project, prompt, passages, tokens.estimate(context)))
     helps, silent, mean_tokens = labelled.summarise(outcomes)
-    return [*figures, f"{helps:.1%}", f"{silent:.1%}", f"{mean_tokens:.0f}"]
+    # The prompts that have an answer, put to the next project. One about a date has an answer anywhere.
+    elsewhere = statistics.fmean(
+        not recall(other, prompt["text"])[0]
+        for project, other in zip(projects, [*projects[1:], projects[0]], strict=True)
+        for prompt in project["prompts"]
+        if prompt["evidence"] and prompt.get("kind") != "time"
+    )
+    return [*figures, f"{helps:.1%}", f"{silent:.1%}", f"{elsewhere:.1%}", f"{mean_tokens:.0f}"]
 
 
 if __name__ == "__main__":
