@@ -46,6 +46,8 @@ def test_importance_decides_between_equals():
         ("🙂🚀", 5, 5),
         ("9fceb02d0ae598e95dc970b74767f19372d61af8", 23, 36),
         ("q83vEjRWeJq83vASNFZ4mrzdLx0kTnPzY7uWgA1cBhM=", 37, 39),
+        ("데이터베이스 연결이 자꾸 끊어지는 이유를 찾았습니다.", 65, 62),
+        ("Die Verbindung zur Datenbank bricht nach einigen Minuten ab.", 20, 20),
         ("2026-01-13T09:41:00Z 1048576", 16, 28),
         ("The export hangs because the cursor is left open after errors.", 12, 12),
     ],
