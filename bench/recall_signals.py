@@ -63,7 +63,7 @@ def _search(runtime: Runtime, folder: str, project: Record, prompt: Record):
 
 
 def _recall(runtime: Runtime, folder: str, project: Record, prompt: Record):
-    for signal in (NONE, *gate.WEIGHTS):
-        with mock.patch.dict(gate.WEIGHTS, {signal: 0.0}):
+    for signal in (NONE, *gate.WEIGHTS, *gate.BAR_WEIGHTS):
+        with mock.patch.dict(gate.WEIGHTS if signal in gate.WEIGHTS else gate.BAR_WEIGHTS, {signal: 0.0}):
             items = operations.recall(runtime, folder=folder, prompt=prompt["text"])["items"]
         yield signal, labelled.judge(project, prompt, {item["id"]: item["content"] for item in items}, 0)

@@ -10,7 +10,7 @@ MAX_READ_CHARACTERS = 4000
 # Looking for these is much cheaper than the pattern, and most text has none.
 INSTRUCTION_HINTS = (
     *("always", "ever", "now on", "forward", "future", "rule", "prefer", "remember", "must"),
-    *("t use", "stop using", "only use"),
+    *("t use", "stop using", "only use", "t want", "stick to", "convention", "policy"),
 )
 INSTRUCTION = (
     r"(?:^|[.,:;!\n(-]|\b(?:and|but|please|we|you|i|should|must|to|is|are))\s*(?:always|never)\b(?! ?mind)"
@@ -18,6 +18,10 @@ INSTRUCTION = (
     r"|\brule:|\b(?:i|we) (?:\w+ )?prefer\b|\bremember(?::| that| to)|\bdo(?:n.?t| not) ever\b"
     r"|\b(?:whenever|every time) (?:you|we)\b|\b(?:every|all|any) [\w -]{1,40} must\b"
     r"|(?:^|[.,:;!\n]|\b(?:please|we))\s*(?:do(?:n.?t| not) use|stop using|only use)\b"
+    r"|(?:^|[.!\n])\s*(?:please )?(?:use|keep|put|write|make sure|do(?:n.?t| not)|no(?= ))\b[^.?\n]{0,80}"
+    r"\b(?:every|everywhere|whenever|anywhere|ever)\b"
+    r"|\bi do(?:n.?t| not) want (?:any|to see)\b|\bstick to\b"
+    r"|\b(?:our|the) (?:convention|policy) is\b|\b(?:convention|policy):"
 )
 # Chinese, Japanese and Korean for "from now on", "always" and "never".
 UNSPACED_INSTRUCTIONS = (

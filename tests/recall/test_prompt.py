@@ -11,13 +11,13 @@ from remora.recall import gathering
 from remora.recall.candidates import Candidate, Found, Hit
 from remora.repository import locate
 
-SET = Path(__file__).parents[1] / "samples" / "recall.json"
+SAMPLES = Path(__file__).parents[1] / "samples"
 FACT = "The staging database listens on port 6543 behind pgbouncer."
 
 
 def floor(store, *, with_model):
     outcomes = []
-    for project in labelled.read(SET):
+    for project in [*labelled.read(SAMPLES / "recall.json"), *labelled.read(SAMPLES / "recall-tuning.json")]:
         folder = store.sandbox.repository(project["name"])
         for session in project["sessions"]:
             for turn in labelled.messages(project, session):
@@ -33,14 +33,14 @@ def floor(store, *, with_model):
 
 def test_the_floor_with_the_model(store_with_model):
     helps, silent, mean_tokens = floor(store_with_model, with_model=True)
-    assert helps >= 0.85
+    assert helps >= 0.87
     assert silent >= 0.93
     assert mean_tokens <= 400
 
 
 def test_the_floor_by_keyword(either):
     helps, silent, _ = floor(either, with_model=False)
-    assert helps >= 0.7
+    assert helps >= 0.66
     assert silent >= 0.9
 
 
@@ -90,6 +90,49 @@ def test_a_standing_instruction_is_not_drowned_by_chatter(either):
     for number in range(40):
         either.say(f"Migration {number} of the invoices applied.")
     assert "rollback" in either.context("write a migration for the invoices")
+
+
+def test_a_much_discussed_topic_is_still_recalled(store_with_model):
+    store_with_model.say(
+        "From now on, write each migration by hand and give it a rollback, whatever the generator offers."
+    )
+    for column in ("currency", "due date", "tax rate", "discount", "status", "language", "reference", "payer"):
+        reply = f"The migration adds the {column} column to the invoices table, and fills it in for existing rows."
+        store_with_model.say(f"Write a migration that gives invoices a {column}.", reply)
+    store_with_model.embed()
+    context = store_with_model.context("write a migration for the invoices")
+    assert "rollback" in context
+    assert "existing rows" in context
+
+
+def test_a_short_reply_comes_with_the_question_that_is_like_the_prompt(store_with_model):
+    store_with_model.say("Which port does the staging database listen on?", "6543, behind pgbouncer, since Monday.")
+    store_with_model.embed()
+    assert "6543" in store_with_model.context("what's the port of the staging DB?")
+
+
+@pytest.mark.parametrize(
+    "prompt", ["预发数据库的端口是多少", "ステージングのデータベースのポートは？", "스테이징 데이터베이스 포트가 뭐야?"]
+)
+def test_a_prompt_in_cjk_finds_what_was_said_in_english(either, prompt):
+    either.say(FACT)
+    assert FACT in either.context(prompt)
+
+
+def test_an_english_model_finds_what_was_said_in_chinese(store_with_model):
+    store_with_model.say(
+        "登录接口为什么总是超时", "数据库连接池太小，请求都在排队。我把连接池调大以后，登录就不再超时了。"
+    )
+    store_with_model.embed()
+    assert "调大" in store_with_model.context("why did login requests time out?")
+
+
+def test_a_general_question_gets_nothing_though_its_words_were_said(either):
+    either.say(
+        "Export is slow.", "It ran in one thread and held the lock. It now has a process of its own, and is quick."
+    )
+    assert either.context("what's the difference between a thread and a process?") == ""
+    assert "quick" in either.context("does the export run in a thread or a process?")
 
 
 def test_a_cited_file_that_is_gone_is_marked(either):

@@ -21,7 +21,9 @@ def explain(runtime: Runtime, situation: Situation, prompt: str, injected: Colle
         summary = "The prompt names no topic, so nothing is searched."
     else:
         means = "keyword only" if query.vector is None else "keyword and meaning"
-        summary = f"Searched by {means}. A memory needs a strength of {decision.bar:.2f}."
+        shown = gate.weighted(decision.demands, gate.BAR_WEIGHTS)
+        demands = "".join(f", {name} {value:+.2f}" for name, value in shown.items() if value)
+        summary = f"Searched by {means}. A memory needs a strength of {decision.bar:.2f}: {gate.BAR}{demands}."
     verdicts = [verdict for verdict in decision.verdicts if gathering.complete(runtime.db, verdict.entry.candidate)]
     verdicts.sort(key=lambda verdict: (verdict.entry.hit.id not in injected, -verdict.strength))
     return {

@@ -6,7 +6,7 @@ from remora.answers import search
 from remora.privacy.redaction import clean
 from remora.recall import excerpts, gate, ranking, repeats, scope
 from remora.recall.candidates import Filter
-from remora.recall.gate import Gate
+from remora.recall.gate import Exchange, Gate
 from remora.recall.items import Item
 from remora.recall.query import Query, analyse, shorten
 from remora.recall.ranking import Ranked
@@ -17,7 +17,9 @@ from remora.runtime import Runtime
 CANDIDATES = 16
 MAX_EXCHANGES = 3
 # An exchange must come this close to the strongest, so that a good memory does not drag in middling ones.
-LEAST_SHARE_OF_BEST = 0.7
+LEAST_SHARE_OF_BEST = 0.75
+# Once one passes the bar, the prompt is about the past, and a close second needs only this share of it.
+SECOND_SHARE = 0.9
 # A later word on a matter needs only this share of the bar, or the outdated one would be given alone.
 SUCCESSOR_SHARE = 0.8
 # A turn with fewer terms than this, and none of the prompt's, is an aside such as "Understood."
@@ -38,6 +40,7 @@ class Verdict:
 class Decision:
     query: Query
     bar: float = 0.0
+    demands: dict[str, float] = field(default_factory=dict)  # what raised or lowered the bar
     verdicts: list[Verdict] = field(default_factory=list)
     items: list[Item] = field(default_factory=list)
 
@@ -55,11 +58,11 @@ def decide(runtime: Runtime, situation: Situation, prompt: str) -> Decision:
     within = Filter(situation.project(runtime))
     found = search.find(runtime, query, within, CANDIDATES, patient=not situation.session, without=in_view)
     entries = ranking.rank(query, found, situation.place.subfolder())
-    judge = Gate(query, found.statistics, entries)
-    weighed = {exchange: judge.weigh(exchange) for exchange in set(map(_exchange, entries))}
+    judge = Gate(query, found.statistics, set(map(_exchange, entries)))
+    weighed = {exchange: (evidence, judge.strength(exchange)) for exchange, evidence in judge.evidence.items()}
     verdicts = {entry: Verdict(entry, *weighed[_exchange(entry)]) for entry in entries}
-    decision = Decision(query, judge.bar, list(verdicts.values()))
-    for statement in _select(runtime, verdicts, judge.bar):
+    decision = Decision(query, judge.bar, judge.demands, list(verdicts.values()))
+    for statement in _select(runtime, verdicts, judge):
         for entry in statement.turns:
             verdicts[entry].reason = _redundancy(entry, statement, situation)
             if not verdicts[entry].reason:
@@ -76,7 +79,7 @@ def _cleaned(runtime: Runtime, situation: Situation, prompt: str) -> str:
     return situation.policy.clean(prompt)
 
 
-def _exchange(entry: Ranked) -> tuple[Ranked, ...]:
+def _exchange(entry: Ranked) -> Exchange:
     """A prompt and its reply are about one thing, though often only one of them names it."""
     if entry.before and entry.before.hit.role == "user" != entry.hit.role:
         return entry.before, entry
@@ -85,23 +88,25 @@ def _exchange(entry: Ranked) -> tuple[Ranked, ...]:
     return (entry,)
 
 
-def _select(runtime: Runtime, verdicts: dict[Ranked, Verdict], bar: float) -> list[Statement]:
+def _select(runtime: Runtime, verdicts: dict[Ranked, Verdict], judge: Gate) -> list[Statement]:
     """What the session has seen keeps its place here, or each prompt on a topic would be given the next best."""
-    strengths = _statements(runtime, verdicts, bar)
-    least = max(LEAST_SHARE_OF_BEST * min(max(strengths.values(), default=0.0), 2 * bar), bar)
+    bar = judge.bar
+    ruling = {turn for exchange in judge.evidence if judge.lets_rule_along(exchange) for turn in exchange}
+    strengths = _statements(runtime, verdicts, bar, ruling)
+    least = max(LEAST_SHARE_OF_BEST * min(max(strengths.values(), default=0.0), 2 * bar), SECOND_SHARE * bar)
     leading = [each for each, strength in strengths.items() if strength >= least or each.first.candidate.vouched]
     del leading[MAX_EXCHANGES:]
     others = [statement for statement in strengths if statement not in leading]
     ordered = repeats.newer_first(leading + others, len(leading))
     chosen = ordered[: max(map(ordered.index, leading), default=-1) + 1]
     # A standing instruction bears on a task without being about it, so it need not compete.
-    rules = [
-        each for each in ordered if each.first.candidate.instruction and strengths[each] >= bar and not each.changed
-    ]
+    rules = [each for each in ordered if each.first in ruling and not each.changed]
     return list(dict.fromkeys([*chosen[:1], *rules[:1], *chosen[1:]]))
 
 
-def _statements(runtime: Runtime, verdicts: dict[Ranked, Verdict], bar: float) -> dict[Statement, float]:
+def _statements(
+    runtime: Runtime, verdicts: dict[Ranked, Verdict], bar: float, ruling: set[Ranked]
+) -> dict[Statement, float]:
     """The distinct exchanges and notes that come near the bar, best first, with their strengths."""
     for entry, verdict in verdicts.items():
         verdict.reason = "others are stronger" if verdict.strength >= bar else "too little speaks for it"
@@ -109,10 +114,12 @@ def _statements(runtime: Runtime, verdicts: dict[Ranked, Verdict], bar: float) -
             verdict.reason = "the note is not for recall"
     if all(verdict.strength < bar for verdict in verdicts.values()):
         return {}
-    near = [entry for entry in verdicts if entry.hit.recallable and verdicts[entry].strength >= SUCCESSOR_SHARE * bar]
-    near.sort(key=lambda entry: (verdicts[entry].strength < bar, -verdicts[entry].strength - entry.hit.score / 4))
+    ordered = [entry for entry in verdicts if entry.hit.recallable]
+    ordered.sort(key=lambda entry: (verdicts[entry].strength < bar, -verdicts[entry].strength - entry.hit.score / 4))
+    near = [entry for entry in ordered if verdicts[entry].strength >= SUCCESSOR_SHARE * bar][: 2 * repeats.COMPARED]
+    near += [entry for entry in ordered if entry in ruling and entry not in near]
     exchanges: dict[Ranked, list[Ranked]] = {}
-    for entry in repeats.distinct(search.completed(runtime, near[: 2 * repeats.COMPARED])):
+    for entry in repeats.distinct(search.completed(runtime, near)):
         exchanges.setdefault(_exchange(entry)[0], []).append(entry)
     for entry in near:
         if entry.duplicate_of:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from remora.config import secrets
 from remora.config.recall import EmbeddingSettings
 from remora.errors import RemoraError
-from remora.recall import model
+from remora.recall import glossary, model
 
 Vectors = NDArray[np.float32]
 
@@ -64,6 +64,12 @@ class Embedder:
         if self.size not in (0, vectors.shape[1]):
             raise RemoraError("the embedder changed the size of its vectors; run `remora stop` to embed anew")
         return vectors
+
+    def legible(self, text: str) -> str:
+        """What of a text this model can read."""
+        return (
+            text if self.reads_unspaced or max(text, default="") < glossary.FIRST_UNSPACED else glossary.translate(text)
+        )
 
     def embed_query(self, text: str, *, patient: bool) -> Vectors:
         with self._lock:

@@ -1,24 +1,45 @@
 """Decide whether a memory bears on a prompt at all. Ranking only says which is best, also when none is good."""
 
+import itertools
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from remora import cues
 from remora.recall import keywords, vocabulary
 from remora.recall.candidates import Statistics
 from remora.recall.query import Query
 from remora.recall.ranking import Ranked
+from remora.terms import terms
 
-WEIGHTS = {"meaning": 1.0, "words": 0.25, "instruction": 0.2, "date": 0.4, "substance": 0.25}
+Exchange = tuple[Ranked, ...]  # a prompt with its reply, or a note or a turn alone
+
+WEIGHTS = {
+    "meaning": 1.0,
+    "characters": 0.4,
+    "words": 0.25,
+    "phrases": 0.15,
+    "instruction": 0.17,
+    "date": 0.35,
+    "substance": 0.3,
+}
+BAR = 0.565
+BAR_WEIGHTS = {"crowd": 0.65, "general question": 0.4, "pasted error": 0.2, "looks back": -0.08}
+# A memory must stand out from those that are like the prompt by chance, which the one in this place stands for.
+CROWD = 8
+# Past the most, the others are no chance: the topic has come up often.
+LEAST_CROWD, MOST_CROWD = 0.1, 0.45
 MAX_WORDS = 3
-BAR = 0.6
-# Among more memories, one is more likely to look relevant by chance; the more so if many are somewhat like the prompt.
-BAR_PER_TENFOLD = 0.03
-CROWD, USUAL_CROWD_MEANING, MAX_CROWDING = 16, 0.3, 0.12
 SMALL_STORE = 100
-LEAST_RARITY = 0.5
-GENERAL_QUESTION = 0.3
-LOOKING_BACK = -0.05
+LEAST_RARITY = 0.15
+INSTRUCTION_RARITY = 0.5  # a rule is about what comes up all the time, and with no vector only its words can show it
+# In terms: a shorter turn says less of what its exchange is about, and a shorter exchange has less to tell.
+FULL_TURN, FULL_EXCHANGE = 6, 16
+# A longer exchange shares words with a prompt by chance.
+LONG_EXCHANGE = 60
+USUAL_COSINE_OF_TURNS = 0.4
+BEST_TURN_SHARE = 0.75  # a reply such as "6543" does not undo its question
+USUAL_WORTH = 4  # of all of a prompt's words
+LEAST_CHARACTERS = 4
 
 
 def is_trivial(query: Query) -> bool:
@@ -31,47 +52,105 @@ def weighted(values: Mapping[str, float], weights: Mapping[str, float] = WEIGHTS
     return {name: round(weights[name] * value, 3) + 0.0 for name, value in values.items()}
 
 
-def _worth(term: str, frequency: int, documents: int) -> float:
-    """A word that is all over the store says less, but a much-discussed topic is still a topic."""
-    rarity = keywords.rarity(frequency, documents) / keywords.rarity(1, documents)
-    return vocabulary.specificity(term) * min(max(rarity, LEAST_RARITY), 1.0)
-
-
 class Gate:
-    def __init__(self, query: Query, statistics: Statistics, entries: list[Ranked]) -> None:
+    def __init__(self, query: Query, statistics: Statistics, exchanges: Iterable[Exchange]) -> None:
         self.query = query
         documents = max(statistics.documents, SMALL_STORE)
-        self.bar = BAR + BAR_PER_TENFOLD * math.log10(documents / SMALL_STORE)
-        self.bar += GENERAL_QUESTION if query.is_general else LOOKING_BACK * cues.looks_back(query.gist)
-        meanings = sorted([entry.meaning for entry in entries if entry.candidate.similarity is not None], reverse=True)
-        if len(meanings) >= CROWD:
-            self.bar += min(max(meanings[CROWD - 1] - USUAL_CROWD_MEANING, 0.0), MAX_CROWDING)
         held = {term: statistics.frequencies.get(term, 0) for term in query.terms}
         self.worth = {term: _worth(term, held[term], documents) for term in query.terms}
         # Not held against a memory: line numbers and ids that differ, and a translation besides its original.
         counted = [term for term in query.terms if term not in query.translated and (held[term] or term.isalpha())]
         self._total = max(sum(map(self.worth.__getitem__, counted)), 1.0)
+        # The less a prompt says, the more easily something is like it.
+        self._trust: float = min(self._total / USUAL_WORTH, 2.0) ** 0.15
+        self._pairs = set(itertools.pairwise(terms(query.text)))
+        self._characters = vocabulary.ideographs(query.gist)
+        self.evidence = {exchange: self._evidence(exchange) for exchange in exchanges}
+        self.demands = {
+            "crowd": self._crowd(),
+            "general question": query.generality,
+            "pasted error": query.has_error,  # errors are much alike, whatever their cause
+            "looks back": cues.looks_back(query.gist),
+        }
+        self.bar = BAR + _sum(self.demands, BAR_WEIGHTS)
 
-    def weigh(self, turns: Sequence[Ranked]) -> tuple[dict[str, float], float]:
-        """What speaks for a note, or for a prompt together with its reply, and the strength that it adds up to."""
-        evidence = self._evidence(turns)
-        strength = sum([WEIGHTS[name] * value for name, value in evidence.items()])
-        return evidence, max(strength, self.bar) if turns[0].candidate.vouched else strength
+    def strength(self, exchange: Exchange) -> float:
+        strength = _sum(self.evidence[exchange], WEIGHTS)
+        return max(strength, self.bar) if exchange[0].candidate.vouched else strength
 
-    def _evidence(self, turns: Sequence[Ranked]) -> dict[str, float]:
+    def lets_rule_along(self, exchange: Exchange) -> bool:
+        """A rule bears on a topic however often that comes up, so beside another memory it need not stand out."""
+        rule = exchange[0]
+        if not (rule.candidate.instruction and rule.hit.recallable):
+            return False
+        on_topic = any(vocabulary.specificity(term) == 1 for term in rule.matched)
+        return self.strength(exchange) >= self.bar - on_topic * BAR_WEIGHTS["crowd"] * self.demands["crowd"]
+
+    def _crowd(self) -> float:
+        likeness = [
+            (evidence["meaning"] if _embedded(exchange) else 0.0) + WEIGHTS["characters"] * evidence["characters"]
+            for exchange, evidence in self.evidence.items()
+        ]
+        return min(max([LEAST_CROWD, *sorted(likeness, reverse=True)[CROWD - 1 :]]), MOST_CROWD)
+
+    def _evidence(self, turns: Exchange) -> dict[str, float]:
         matched = {term for turn in turns for term in turn.matched}
-        worth = sum([self.worth[term] for term in matched])
+        instructs = turns[0].candidate.instruction or turns[0].hit.kind == "note"
+        embedded = _embedded(turns)
+        least = INSTRUCTION_RARITY * (instructs and not embedded)
+        worth = sum([max(self.worth[term], least * vocabulary.specificity(term)) for term in matched])
+        length = sum([len(turn.terms) for turn in turns])
+        chance = max(length / LONG_EXCHANGE, 1.0) ** 0.3
         # A long prompt shares a few words with anything.
-        words = min(worth / math.sqrt(self._total), MAX_WORDS)
-        meanings = [turn.meaning for turn in turns if turn.candidate.similarity is not None]
+        words = min(worth / math.sqrt(self._total) / chance, MAX_WORDS)
+        meanings = [self._trust * _meaning(embedded)] if embedded else []
         if not (meanings and all(map(str.isascii, matched))):
             # With no vector that covers them, words stand in for meaning.
             meanings.append(min(words, 1.0) / 5 + min(worth / self._total, 1.0) / 4)
-        instructs = turns[0].candidate.instruction or turns[0].hit.kind == "note"
         return {
             "meaning": max(meanings),
+            "characters": self._shared_characters(turns) / chance,
             "words": words,
+            "phrases": math.log1p(self._shared_pairs(turns)),
             "instruction": instructs * min(0.25 + worth, 1.0),
             "date": max(turn.signals["date"] for turn in turns) == 1,
-            "substance": max(turn.signals["substance"] for turn in turns),
+            "substance": 1.0 if turns[0].hit.kind == "note" else min(length / FULL_EXCHANGE, 1.0),
         }
+
+    def _shared_pairs(self, turns: Exchange) -> int:
+        """Terms that follow one another in both."""
+        shared = set()
+        for turn in turns:
+            if len(turn.matched) > 1:
+                shared |= self._pairs.intersection(itertools.pairwise(turn.terms))
+        return len(shared)
+
+    def _shared_characters(self, turns: Exchange) -> float:
+        """Chinese words of like meaning often share a character, though not a pair."""
+        if not self._characters:
+            return 0.0
+        text = "".join([term for turn in turns for term in turn.terms])
+        return sum(map(text.__contains__, self._characters)) / max(len(self._characters), LEAST_CHARACTERS)
+
+
+def _sum(values: Mapping[str, float], weights: Mapping[str, float]) -> float:
+    return sum([weights[name] * value for name, value in values.items()])
+
+
+def _worth(term: str, frequency: int, documents: int) -> float:
+    """A word that is all over the store says less, but a much-discussed topic is still a topic."""
+    rarity = keywords.rarity(frequency, documents) / keywords.rarity(1, documents)
+    return vocabulary.specificity(term) * min(max(rarity**2, LEAST_RARITY), 1.0)
+
+
+def _embedded(turns: Exchange) -> list[Ranked]:
+    return [turn for turn in turns if turn.candidate.similarity is not None]
+
+
+def _meaning(turns: Sequence[Ranked]) -> float:
+    """About the cosine with the sum of their vectors: two turns are seldom both like the prompt by chance."""
+    shares = [min(len(turn.terms), FULL_TURN) or 1 for turn in turns]
+    apart, together = sum([share**2 for share in shares]), sum(shares) ** 2
+    size = math.sqrt(apart + USUAL_COSINE_OF_TURNS * (together - apart))
+    joint = sum([share * turn.meaning for share, turn in zip(shares, turns, strict=True)]) / size
+    return max(joint, BEST_TURN_SHARE * max([turn.meaning for turn in turns]))

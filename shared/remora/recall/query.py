@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import TYPE_CHECKING
 
+from remora import cues
 from remora.recall import dates
 from remora.recall.dates import Period
 from remora.terms import is_unspaced, terms
@@ -19,6 +20,7 @@ MAX_TERMS = 40
 ERROR_MARKS = ("Error: ", "Exception: ", "error: ", "panic: ", "FATAL", "ERROR", "FAIL")
 GENERAL_OPENINGS = ("how do i ", "how to ", "how can i ", "what is a ", "what is an ", "what's a ")
 GENERAL_PHRASES = ("difference between", "是什么意思", "的区别", "什么是")
+QUESTION_OPENINGS = ("what", "how ", "explain ", "can you explain ")
 OURS = frozenset({"we", "our", "us", "here", "this", "again", "the"})
 
 
@@ -35,11 +37,18 @@ class Query:
     translated: frozenset[str] = frozenset()  # those of the terms that only the gloss has
 
     @property
-    def is_general(self) -> bool:
-        """Worded as a question about the world, with nothing that points to this project."""
-        text = self.gist.lower().lstrip()
-        general = text.startswith(GENERAL_OPENINGS) or any(map(text.__contains__, GENERAL_PHRASES))
-        return general and OURS.isdisjoint(re.findall(r"\w+", text))
+    def generality(self) -> float:
+        """From 0 to 1: worded as a question about the world, with nothing that points to this project."""
+        text = self.gist.lower().replace("’", "'").replace("the difference", "difference")
+        if not OURS.isdisjoint(re.findall(r"\w+", text)) or cues.looks_back(text):
+            return 0.0
+        if text.startswith(GENERAL_OPENINGS) or any(map(text.__contains__, GENERAL_PHRASES)):
+            return 1.0
+        return 0.4 * text.startswith(QUESTION_OPENINGS)
+
+    @property
+    def has_error(self) -> bool:
+        return any(map(self.text.__contains__, ERROR_MARKS))
 
     @property
     def asks_when(self) -> bool:

@@ -11,19 +11,17 @@ from remora.recall.query import Query
 from remora.terms import spaced_terms, terms
 
 WEIGHTS = {
-    "words": 0.25,  # BM25
-    "words with the turn before": 0.5,
-    "words nearby": 0.5,
+    "words with the turn before": 0.6,  # BM25
+    "words nearby": 0.55,
     "words in the session": 0.25,
-    "meaning": 1.0,
-    "meaning of the turn before": 0.75,
-    "meaning of the turn after": 0.25,
-    "meaning of the session": 0.75,
+    "meaning": 0.9,
+    "meaning of the turn before": 0.8,
+    "meaning of the session": 0.85,
     "author": 0.75,
     "date": 1.0,
-    "substance": 1.0,
+    "substance": 1.1,
     "only asks": -0.15,
-    "says when": 0.5,
+    "says when": 0.6,
     "standing": 0.5,
 }
 FULL_LENGTH = 60  # terms, past which a text gains no more substance
@@ -66,13 +64,11 @@ def rank(query: Query, found: Found, subfolder: str = "") -> list[Ranked]:
         exchange = _union(entry.matched, [before])
         nearby = _union(exchange, [after, before and before.before, after and after.after])
         entry.signals = signals = {
-            "words": sum(entry.matched.values()) / scale,
             "words with the turn before": sum(exchange.values()) / scale,
             "words nearby": sum(nearby.values()) / scale,
             "words in the session": session_words[hit.session or hit.id] / scale,
             "meaning": entry.meaning,
             "meaning of the turn before": before.meaning if before else lone,
-            "meaning of the turn after": after.meaning if after else lone,
             "meaning of the session": session_meaning[hit.session or hit.id],
             "author": hit.author in named,
             "date": max([period.nearness(hit.created_at) for period in query.periods], default=0.0),
@@ -96,7 +92,14 @@ def _rarities(query: Query, found: Found, names: set[str]) -> dict[str, float]:
     """People say each other's names, so an author's name is no sign of the topic."""
     statistics = found.statistics
     wanted = [term for term in query.terms if term not in names] or query.terms
-    return {term: keywords.weight(term, statistics.frequencies.get(term, 0), statistics.documents) for term in wanted}
+    weights = {
+        term: keywords.weight(term, statistics.frequencies.get(term, 0), statistics.documents) for term in wanted
+    }
+    # A name such as `web-shop` gives several terms, but says one thing.
+    for word in set(query.gist.split()):
+        if word.isascii() and len(parts := weights.keys() & terms(word)) > 1:
+            weights |= {part: weights[part] / math.sqrt(len(parts)) for part in parts}
+    return weights
 
 
 def _entries(query: Query, found: Found, rarities: Mapping[str, float]) -> list[Ranked]:

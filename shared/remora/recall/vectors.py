@@ -136,7 +136,7 @@ class Space:
                 return []
             text = clean(text, secrets=runtime.settings.privacy.redact)
         windows = passages.windows(text)
-        return [windows[position].strip() or "…" for position in passages.embedded(len(windows))]
+        return [self.embedder.legible(windows[place]).strip() or "…" for place in passages.embedded(len(windows))]
 
 
 class Spaces:
