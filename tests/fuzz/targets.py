@@ -181,7 +181,9 @@ def seeds(name):
     elif name == "config_editor":
         found = [(SAMPLES / "zcode/config.example.json").read_bytes(), b'{// a\n"hooks": {"Stop": [1, /* b */],},}\r\n']
     elif name == "model_reply":
-        examples = (prompt[prompt.index("{") :] for prompt in (prompts.OBSERVE, prompts.CONSOLIDATE))
+        examples = (
+            prompt[prompt.index("{") :].replace("...", "a") for prompt in (prompts.OBSERVE, prompts.CONSOLIDATE)
+        )
         found = [json.dumps(json.JSONDecoder().raw_decode(example)[0]).encode() for example in examples]
     elif name == "export":
         found = [(SAMPLES / "export.jsonl").read_bytes().strip()]

@@ -189,6 +189,13 @@ def test_output_that_will_not_shrink_ends_with_the_best_try_and_a_report(learner
     assert "would not shrink" in rounds.report(learner.db, "s1")
 
 
+def test_a_reflection_that_repeats_itself_is_kept_once(learner):
+    observe_many(learner, reflect_tokens=50)
+    merged = {"text": "All ten are stable.", "cites": [f"o{number}" for number in range(1, 11)]}
+    learner.work(faithful, faithful, answer(observations=[merged] * 3))
+    assert learner.texts("observation") == ["All ten are stable."]
+
+
 def test_reflection_cannot_delete_everything(learner):
     observe_many(learner)
     learner.work()

@@ -124,6 +124,7 @@ def test_chunks_are_bounded_and_split_at_message_boundaries(learner):
         ({"kind": "preference", "cites": ["m2"]}, False),
         ({"kind": "rumour"}, False),
         ({"text": 7}, False),
+        ({"text": "..."}, False),
     ],
 )
 def test_a_fact_must_rest_on_what_it_cites(learner, claim, kept):

@@ -82,7 +82,7 @@ def _best(model: Model, material: Material, outcome: Outcome) -> tuple[list[Merg
 
 
 def _merges(reply: str, material: Material, outcome: Outcome) -> list[Merge]:
-    merges = []
+    merges: list[Merge] = []
     for claim in replies.entries(replies.parse(reply, "observations"), "observations", Claim):
         try:
             if claim is None:
@@ -91,7 +91,10 @@ def _merges(reply: str, material: Material, outcome: Outcome) -> list[Merge]:
             cited = [material.sources[label] for label in claim.cites]
             if len(claim.text) * MOST_SHRINKAGE < sum(len(source.text) for source in cited):
                 raise Unfounded("keeps too little")
-            merges.append(Merge(replies.one_line(claim.text), links, [source.id for source in cited]))
+            text = replies.one_line(claim.text)
+            if any(merge.text == text for merge in merges):
+                raise Unfounded("known already")
+            merges.append(Merge(text, links, [source.id for source in cited]))
         except Unfounded as reason:
             outcome.dropped[str(reason)] += 1
     return merges

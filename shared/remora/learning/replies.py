@@ -25,6 +25,13 @@ def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
+def _has_words(text: str) -> str:
+    """A small model copies the "..." of the example."""
+    if not any(map(str.isalnum, text)):
+        raise ValueError("no words")
+    return text
+
+
 def _no_path(topic: str) -> str:
     """A topic names no file, so a model that tries has misunderstood its task."""
     if re.search(r"^(?:~|\w:)?[/\\]|\.\.[/\\]", topic):
@@ -32,7 +39,7 @@ def _no_path(topic: str) -> str:
     return topic
 
 
-Text = Annotated[str, Field(max_length=MAX_CHARACTERS), AfterValidator(_tidy), Field(min_length=1)]
+Text = Annotated[str, Field(max_length=MAX_CHARACTERS), AfterValidator(_tidy), AfterValidator(_has_words)]
 Heading = Annotated[str, Field(max_length=200), AfterValidator(_tidy), AfterValidator(one_line)]
 Labels = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value or [])]
 ANY_CASE = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
