@@ -10,7 +10,8 @@ from remora.journal import index, messages, projects
 from remora.journal.database import transaction
 from remora.journal.messages import Message
 from remora.journal.sessions import Session
-from remora.recall import keywords, postings
+from remora.recall import keywords, postings, scope
+from remora.recall.candidates import Filter
 from remora.repository import locate
 
 
@@ -153,6 +154,15 @@ def test_rebuilding_gives_the_same_hits(store):
     with transaction(store.db):
         assert index.rebuild(store.db) == 4
     assert store.search("ledger vault") == before != []
+
+
+def test_what_a_rare_term_leaves_unread_goes_to_a_common_one_before_it(store, monkeypatch):
+    monkeypatch.setattr(postings, "MAX_READ", 1)
+    (oldest,) = store.say("ledger vault")
+    store.say(*[f"ledger entry n{number}" for number in range(39)])
+    shelves = scope.shelves(store.runtime, Filter(projects.identify(store.db, locate(store.folder))))
+    matches = postings.Matches(store.db, ["ledger", "vault"], shelves, postings.Cache(), 50)
+    assert index.number_of(store.db, oldest) in matches.best({"ledger": 1.0}, [(scope.Choice(), 50)])
 
 
 def test_postings_read_in_pieces_end_as_those_read_at_once(store, monkeypatch):

@@ -73,12 +73,19 @@ class Matches:
         self._latest = latest = index.latest(db)
         cache.refresh(db)
         allowance = MAX_READ * wanted
-        for position, term in enumerate(terms):
-            limit = max(allowance // (len(terms) - position), 1)
-            found, read = cache.get(db, term, shelves.numbers, latest, limit)
-            allowance -= read
+
+        def read(term: str, limit: int) -> int:
+            found, count = cache.get(db, term, shelves.numbers, latest, limit)
             self._postings[term] = found
             self.frequencies[term] = keywords.extrapolated(len(found.numbers), found.oldest, max(latest, 1), shelves)
+            return count
+
+        # Each term has an even share. What the rare ones leave goes to the next rarest, which say the most.
+        share = max(allowance // max(len(terms), 1), 1)
+        allowance -= sum([read(term, share) for term in terms])
+        for term in sorted(terms, key=self.frequencies.__getitem__):
+            if allowance > 0 and self._postings[term].oldest > 1:
+                allowance -= read(term, allowance)
 
     def best(self, weights: Mapping[str, float], draws: Sequence[Draw]) -> set[int]:
         scores = np.zeros(self._latest + 1, np.float32)
