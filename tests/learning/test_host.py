@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from remora.config.learning import LearningSettings
-from remora.harnesses.oneshot import Request, claude
+from remora.harnesses.oneshot import Reply, Request, claude
 from remora.learning import budget, host, report
 from remora.learning.model import Unavailable
 from tests.support import scripted_model
@@ -175,6 +175,18 @@ def test_a_harness_that_takes_no_reply_limit_is_called_only_with_room_for_the_lo
     learner.configure(timeout_seconds=0.1)
     learner.work(urgent=True)
     assert budget.spent_today(learner.db).tokens > 128_000
+
+
+def test_the_last_call_that_fits_the_token_cap_consolidates(learner, program, monkeypatch):
+    def call(request):
+        turns = [request.system, request.prompt]
+        return Reply(faithful(scripted_model.Request("", {}, {"messages": turns})), 10_000)
+
+    program("exit 1", "codex")
+    monkeypatch.setattr(host, "connect", lambda settings: call)
+    learner.configure(provider="host", harness="codex", daily_tokens=180_000, chunk_bytes=1000)
+    learner.learn(*(f"Fact: Service {number} is {'very ' * 100}stable." for number in range(10)))
+    assert 0 < len(learner.texts()) < 10
 
 
 def test_a_project_s_own_gateway_is_not_used_and_a_failure_is_named(program, tmp_path, monkeypatch):

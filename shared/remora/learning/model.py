@@ -54,6 +54,14 @@ class Model:
         """The tokens that are left for a prompt."""
         return self.runtime.settings.learning.call_tokens - tokens.estimate(system)
 
+    def most_tokens(self, sent: int) -> int:
+        """What a call that sends so much could cost."""
+        settings = self.runtime.settings.learning
+        if settings.provider == "host":
+            with contextlib.suppress(RemoraError):  # the call itself will say that the harness is missing
+                return oneshot.find(settings.harness)[0].most_tokens(sent, settings.reply_tokens)
+        return sent + settings.reply_tokens
+
     def ask(self, purpose: Purpose, system: str, prompt: str) -> str:
         db, settings = self.runtime.db, self.runtime.settings.learning
         name = settings.model if purpose in ("observe", "summarize") else settings.reflection_model or settings.model
@@ -72,9 +80,7 @@ class Model:
         sent = tokens.estimate(request.system) + tokens.estimate(request.prompt)
         if sent > settings.call_tokens:
             raise BadReply(f"a call of {sent} tokens was not made; raise learning.call_tokens")
-        call, most = self._call or provider(settings), sent + request.reply_tokens
-        if settings.provider == "host":
-            most = oneshot.find(settings.harness)[0].most_tokens(sent, request.reply_tokens)
+        call, most = self._call or provider(settings), self.most_tokens(sent)
         if most > settings.daily_tokens > 0:
             raise BadReply(f"a call was not made, as it could cost {most:,} tokens; raise learning.daily_tokens")
         reservation = budget.reserve(db, settings, purpose, most)

@@ -75,9 +75,8 @@ def _tasks(model: Model) -> Iterator[Task]:
     runtime, db, settings = model.runtime, model.runtime.db, model.runtime.settings.learning
     allowed = functools.partial(switches.allowed, db, runtime.settings)
     spent = budget.spent_today(db)
-    ending = spent.calls + 1 >= settings.daily_calls or (
-        spent.tokens + 2 * (settings.call_tokens + settings.reply_tokens) > settings.daily_tokens
-    )
+    two_calls = settings.call_tokens + settings.reply_tokens + model.most_tokens(settings.call_tokens)
+    ending = spent.calls + 1 >= settings.daily_calls or spent.tokens + two_calls > settings.daily_tokens
     later = []
     for project, waiting in consolidation.candidates(runtime).items():
         task = Task(f"consolidate:{project}", functools.partial(consolidation.consolidate, model, project, waiting))
