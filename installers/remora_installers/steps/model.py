@@ -9,13 +9,14 @@ import click
 from remora.config.loading import user_settings
 from remora.errors import RemoraError
 from remora.terminal import output
+from remora.terminal.paths import UserPath
 from remora_installers.steps import Setup
 
 ORDER = 30
 OPTIONS = [
     click.Option(
         ["--model-dir"],
-        type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
+        type=UserPath(exists=True, file_okay=False, resolve_path=True),
         help="Use the embedding model in this folder.",
     ),
     click.Option(["--no-model"], is_flag=True, help="Do not download the embedding model."),

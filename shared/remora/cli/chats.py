@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from remora.cli.paths import UserPath
 from remora.errors import RemoraError
 from remora.home import Home
 from remora.ipc.client import WorkerClient
 from remora.plural import counted
 from remora.runtime import Runtime
 from remora.terminal import output
+from remora.terminal.paths import UserPath
 
 if TYPE_CHECKING:
     from remora.sources.chats import Chats

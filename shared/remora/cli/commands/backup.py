@@ -2,10 +2,10 @@ from pathlib import Path
 
 import click
 
-from remora.cli.paths import UserPath
 from remora.home import Home
 from remora.runtime import Runtime
 from remora.terminal import output
+from remora.terminal.paths import UserPath
 
 
 @click.command("backup", epilog="Example: remora backup ~/memory.zip")

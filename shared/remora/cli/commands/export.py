@@ -5,13 +5,13 @@ from pathlib import Path
 
 import click
 
-from remora.cli.paths import UserPath
 from remora.errors import RemoraError
 from remora.home import Home
 from remora.journal import projects
 from remora.repository import locate
 from remora.runtime import Runtime
 from remora.terminal import output
+from remora.terminal.paths import UserPath
 
 
 @click.command("export", epilog="Example: remora export -o memory.jsonl")

@@ -4,10 +4,10 @@ import click
 
 from remora import harnesses
 from remora.cli.dates import Bound
-from remora.cli.paths import UserPath
 from remora.errors import RemoraError
 from remora.home import Home
 from remora.terminal import output
+from remora.terminal.paths import UserPath
 
 
 @click.command("import", epilog="Example: remora import --harness claude --since 2026-06-01")

@@ -4,12 +4,12 @@ from pathlib import Path
 import click
 
 from remora import clock
-from remora.cli.paths import UserPath
 from remora.config.loading import user_settings
 from remora.config.settings import Settings
 from remora.errors import RemoraError
 from remora.home import Home
 from remora.terminal import output
+from remora.terminal.paths import UserPath
 
 PATH = UserPath()
 

@@ -2,9 +2,9 @@ from pathlib import Path
 
 import click
 
-from remora.cli.paths import UserPath
 from remora.home import Home
 from remora.terminal import output
+from remora.terminal.paths import UserPath
 
 
 @click.command("restore", epilog="Example: remora restore ~/memory.zip")

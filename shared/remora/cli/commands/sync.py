@@ -2,7 +2,6 @@ from pathlib import Path
 
 import click
 
-from remora.cli.paths import UserPath
 from remora.errors import RemoraError
 from remora.home import Home
 from remora.ipc.client import WorkerClient
@@ -11,6 +10,7 @@ from remora.journal.database import transaction
 from remora.repository import locate, normalise_remote
 from remora.runtime import Runtime
 from remora.terminal import output
+from remora.terminal.paths import UserPath
 
 
 @click.command("sync", epilog="Example: remora sync ~/Dropbox/remora")
