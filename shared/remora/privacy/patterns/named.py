@@ -79,7 +79,7 @@ PATTERNS = (
     ),
     SecretPattern(
         "secret",
-        ("password", "passphrase", "identified by"),
+        ("pass", "identified by"),
         rf"""(?:(?i:pass(?:word|phrase))["']?{GAP}={GAP}|(?:PASSWORD|(?i:with password|identified by))\ (?='))"""
         + r"""(?P<quote>["'])"""
         + REFERENCE
@@ -141,7 +141,7 @@ PATTERNS = (
     ),
     SecretPattern(
         "secret",
-        ("_key",),
+        ("key",),
         r"(?<!CACHE)(?<!PUBLIC)(?<!PUB)(?<!IDEMPOTENCY)"
         rf"""_KEY["']?{GAP}[:=]{GAP}["']?(?:base64:)?"""
         r"(?P<secret>(?=[\w+/-]{0,40}?\d[A-Za-z]{1,40}+\d)(?=[\w-]{0,12}[A-Za-z0-9+/]{8})[\w+/=-]{16,512}+)(?![(\[])",
@@ -149,7 +149,7 @@ PATTERNS = (
     ),
     SecretPattern(
         "token",
-        ("sig=", "signature=", "key=", '"auth"'),
+        ("sig=", "signature=", "key", '"auth"'),
         r"""(?:[?&](?:sig|key|X-Amz-Signature)=|"auth":\ ?")(?P<secret>(?=[\w%+/-]{0,40}\d)[A-Za-z0-9%+/=]{16,512}+)""",
         "https://files.example.com/a?sv=1&sig=§Zx8Kq2Lm9Np4Rs7Tv%3D",
     ),
@@ -170,7 +170,7 @@ PATTERNS = (
     ),
     SecretPattern(
         "password",
-        ("curl ", "mysql", "sshpass", "docker login", "redis-cli"),
+        ("curl ", "mysql", "pass", "login ", "redis-cli"),
         r"(?:curl [^\n]{0,200}?(?:-u|--user) [\"']?[\w.@-]{1,64}:|mysql\w{0,8} [^\n]{0,200}?(?<= )-p"
         r"|sshpass -p ?|docker login [^\n;&|]{0,200}?(?<= )-p |redis-cli [^\n;&|]{0,200}?(?<= )-a )[\"']?"
         + REFERENCE
