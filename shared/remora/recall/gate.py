@@ -15,10 +15,9 @@ Exchange = tuple[Ranked, ...]  # a prompt with its reply, or a note or a turn al
 
 WEIGHTS = {
     "meaning": 1.0,
-    "characters": 0.4,
     "words": 0.25,
     "phrases": 0.15,
-    "instruction": 0.17,
+    "instruction": 0.1,
     "date": 0.35,
     "substance": 0.3,
 }
@@ -31,7 +30,8 @@ LEAST_CROWD, MOST_CROWD = 0.1, 0.45
 MAX_WORDS = 3
 SMALL_STORE = 100
 LEAST_RARITY = 0.15
-INSTRUCTION_RARITY = 0.5  # a rule is about what comes up all the time, and with no vector only its words can show it
+# A rule is about what comes up all the time, so with no vector its common words count, and it needs more help.
+INSTRUCTION_RARITY, INSTRUCTION_WITHOUT_VECTOR = 0.5, 1.7
 # In terms: a shorter turn says less of what its exchange is about, and a shorter exchange has less to tell.
 FULL_TURN, FULL_EXCHANGE = 6, 16
 # A longer exchange shares words with a prompt by chance.
@@ -39,7 +39,6 @@ LONG_EXCHANGE = 60
 USUAL_COSINE_OF_TURNS = 0.4
 BEST_TURN_SHARE = 0.75  # a reply such as "6543" does not undo its question
 USUAL_WORTH = 4  # of all of a prompt's words
-LEAST_CHARACTERS = 4
 
 
 def is_trivial(query: Query) -> bool:
@@ -64,7 +63,6 @@ class Gate:
         # The less a prompt says, the more easily something is like it.
         self._trust: float = min(self._total / USUAL_WORTH, 2.0) ** 0.15
         self._pairs = set(itertools.pairwise(terms(query.text)))
-        self._characters = vocabulary.ideographs(query.gist)
         self.evidence = {exchange: self._evidence(exchange) for exchange in exchanges}
         self.demands = {
             "crowd": self._crowd(),
@@ -87,10 +85,7 @@ class Gate:
         return self.strength(exchange) >= self.bar - on_topic * BAR_WEIGHTS["crowd"] * self.demands["crowd"]
 
     def _crowd(self) -> float:
-        likeness = [
-            (evidence["meaning"] if _embedded(exchange) else 0.0) + WEIGHTS["characters"] * evidence["characters"]
-            for exchange, evidence in self.evidence.items()
-        ]
+        likeness = [evidence["meaning"] for exchange, evidence in self.evidence.items() if _embedded(exchange)]
         return min(max([LEAST_CROWD, *sorted(likeness, reverse=True)[CROWD - 1 :]]), MOST_CROWD)
 
     def _evidence(self, turns: Exchange) -> dict[str, float]:
@@ -109,10 +104,9 @@ class Gate:
             meanings.append(min(words, 1.0) / 5 + min(worth / self._total, 1.0) / 4)
         return {
             "meaning": max(meanings),
-            "characters": self._shared_characters(turns) / chance,
             "words": words,
             "phrases": math.log1p(self._shared_pairs(turns)),
-            "instruction": instructs * min(0.25 + worth, 1.0),
+            "instruction": instructs * min(0.25 + worth, 1.0) * (1.0 if embedded else INSTRUCTION_WITHOUT_VECTOR),
             "date": max(turn.signals["date"] for turn in turns) == 1,
             "substance": 1.0 if turns[0].hit.kind == "note" else min(length / FULL_EXCHANGE, 1.0),
         }
@@ -124,13 +118,6 @@ class Gate:
             if len(turn.matched) > 1:
                 shared |= self._pairs.intersection(itertools.pairwise(turn.terms))
         return len(shared)
-
-    def _shared_characters(self, turns: Exchange) -> float:
-        """Chinese words of like meaning often share a character, though not a pair."""
-        if not self._characters:
-            return 0.0
-        text = "".join([term for turn in turns for term in turn.terms])
-        return sum(map(text.__contains__, self._characters)) / max(len(self._characters), LEAST_CHARACTERS)
 
 
 def _sum(values: Mapping[str, float], weights: Mapping[str, float]) -> float:

@@ -20,7 +20,6 @@ WEIGHTS = {
     "author": 0.75,
     "date": 1.0,
     "substance": 1.1,
-    "only asks": -0.15,
     "says when": 0.6,
     "standing": 0.5,
 }
@@ -73,7 +72,6 @@ def rank(query: Query, found: Found, subfolder: str = "") -> list[Ranked]:
             "author": hit.author in named,
             "date": max([period.nearness(hit.created_at) for period in query.periods], default=0.0),
             "substance": 1.0 if hit.kind == "note" else min(math.log(1 + len(entry.terms), 1 + FULL_LENGTH), 1.0),
-            "only asks": entry.candidate.asks,
             "says when": query.asks_when and not TIME_TERMS.isdisjoint(entry.terms),
             "standing": _standing(hit, subfolder),
         }

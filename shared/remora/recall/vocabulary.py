@@ -58,11 +58,6 @@ def specificity(term: str) -> float:
     return 0.0 if len(term) == 1 else 0.25 if term[0].isdigit() else 1.0
 
 
-def ideographs(text: str) -> set[str]:
-    """The Chinese characters that are not grammar."""
-    return {character for character in text if "\u3400" <= character <= "\u9fff"} - PARTICLES
-
-
 @functools.cache
 def _known() -> dict[str, float]:
     import Stemmer
