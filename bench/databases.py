@@ -20,7 +20,7 @@ from remora.ipc import client
 from tests.support.sandbox import REMORA, tool
 
 BACKENDS = ("postgres", "surrealdb")
-MEASURES = ("Evidence in the first 10", "First hit right", "Helps", "Silent", "Tokens")
+MEASURES = ("Evidence in the first 10", "First hit right", "Helps", "Silent", "Silent elsewhere", "Tokens")
 TIMED_PROMPTS = 60
 
 

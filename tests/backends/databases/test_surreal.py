@@ -119,7 +119,7 @@ def test_the_copy_of_the_vectors_follows_the_database(server, machine):
     for each in (desktop, laptop):
         each.use_model()
     (puppy,) = desktop.say("a", "The puppy chewed my sneakers")
-    assert found() == ["The puppy chewed my sneakers"]
+    assert found() == found(tags=[]) == ["The puppy chewed my sneakers"]
     desktop.forget(puppy)
     note = desktop.remember("A hound ate my boots")
     desktop.say("b", "The terrier wrecked my sandals")

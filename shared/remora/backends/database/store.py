@@ -98,6 +98,12 @@ class Search(NamedTuple):
     within: Filter
     limit: int
 
+    @property
+    def conditions(self) -> dict[str, Any]:
+        """The filters that are set. A filter that has crossed to the worker has its tags as a list."""
+        names = ("session", "harness", "kind", "since", "until", "tags", "scope")
+        return {name: value for name in names if (value := getattr(self.within, name)) not in (None, (), [])}
+
 
 class Results(NamedTuple):
     # A document's fields for ranking, with `owner` (None for the user), `project`, `similarity`, `previous`

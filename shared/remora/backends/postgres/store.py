@@ -36,7 +36,6 @@ MY_PROJECT = f"(SELECT number FROM remora.projects WHERE {MINE} AND id = %(proje
 FIELDS = [field.name for field in dataclasses.fields(Document)]
 COLUMNS = ", ".join(FIELDS)
 DERIVED_COLUMNS = ", ".join(field.name for field in dataclasses.fields(Derived))
-FILTERS = ("session", "harness", "kind", "since", "until", "tags", "scope")
 
 
 class PostgresStore:
@@ -208,7 +207,6 @@ class PostgresStore:
     def search(self, search: Search, seconds: float) -> Results:
         if not self.opened:
             self.open()
-        within = {name: value for name in FILTERS if (value := getattr(search.within, name)) not in (None, ())}
         with self.connections.use(seconds) as connection:
             (row,) = connection.execute(
                 "SELECT remora.search(%s, %s, %s, %s, %s, %s)",
@@ -217,7 +215,7 @@ class PostgresStore:
                     list(search.terms),
                     search.embedder,
                     None if search.vector is None else _literal(search.vector),
-                    _json(within) if within else None,
+                    _json(search.conditions) if search.conditions else None,
                     search.limit,
                 ),
             )

@@ -53,7 +53,7 @@ FIELDS = {
 class Searcher:
     def __init__(self, link: Link, packed: Packed, search: Search, seconds: float) -> None:
         self.link, self.packed, self.search, self.deadline = link, packed, search, time.monotonic() + seconds
-        self.within = {name: value for name in CONDITIONS if (value := getattr(search.within, name)) not in (None, ())}
+        self.within = search.conditions
         self.passes = " AND ".join(f"({CONDITIONS[name]})" for name in self.within) or "true"
         projects, settings = self._ask("SELECT * FROM project WHERE documents > 0; SELECT * FROM ONLY settings:current")
         self.projects = [
