@@ -21,7 +21,7 @@ WEIGHTS = {
     "date": 0.35,
     "substance": 0.3,
 }
-BAR = 0.565
+BAR = 0.535
 BAR_WEIGHTS = {"crowd": 0.65, "general question": 0.4, "pasted error": 0.2, "looks back": -0.08}
 # A memory must stand out from those that are like the prompt by chance, which the one in this place stands for.
 CROWD = 8
