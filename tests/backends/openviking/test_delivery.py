@@ -9,7 +9,7 @@ import pytest
 
 from remora import clock
 from remora.backends import outbox, registry
-from remora.backends.openviking import client, doubts, names
+from remora.backends.openviking import census, client, doubts, names
 from remora.journal.messages import Message
 from tests.support import openviking, ports
 
@@ -128,6 +128,25 @@ def test_a_restored_journal_doubles_nothing(server, proxy, driver):
     registry.release(driver.runtime)
     driver.deliver()
     assert server.messages("s") == said
+
+
+def test_a_backlog_learns_from_one_listing_which_sessions_the_server_has(server, proxy, driver, monkeypatch):
+    monkeypatch.setattr(census, "BACKLOG_SECONDS", 600)
+    monkeypatch.setattr(census, "LISTING_SECONDS", 600)
+    known, new = ["s1", "s2", "odd name 会"], ["s3", "s4"]
+    for session in known:
+        driver.say(session, f"in {session}")
+    driver.deliver()
+    for session in known:
+        outbox.start_over(driver.runtime.db, registry.name(driver.runtime.settings.backend), session)
+    for session in new:
+        driver.say(session, f"in {session}")
+    registry.release(driver.runtime)
+    asked, call = [], client.Client.call
+    monkeypatch.setattr(client.Client, "call", lambda *given, **more: asked.append(given[1:3]) or call(*given, **more))
+    driver.deliver()
+    assert [server.messages(session) for session in known + new] == [[f"in {session}"] for session in known + new]
+    assert [("GET", f"/sessions/rm-{session}") in asked for session in ("s2", "s3", "s4")] == [True, False, False]
 
 
 def test_push_shows_the_amount_asks_and_sends_once(server, driver, sandbox):

@@ -7,6 +7,7 @@ from remora.backends import outbox, registry
 from remora.backends.base import Earlier, Refused, Removal, Unavailable
 from remora.backends.delivery import StartedOver
 from remora.backends.openviking import commit_log, credentials, doubts, memories, names
+from remora.backends.openviking.census import Census
 from remora.backends.openviking.client import Client, NotFound
 from remora.backends.openviking.commits import Commits
 from remora.backends.openviking.rebuilding import drop_session
@@ -30,6 +31,7 @@ class OpenViking:
         self.client = Client(credentials.resolve(settings))
         self.commits = Commits(self.client, self.name, settings)
         self.refresher = Refresher(self.client, self.name)
+        self.census = Census(self.client)
         self.has_unknown: dict[str, bool] = {}
 
     def check(self, runtime: Runtime) -> str:
@@ -115,11 +117,9 @@ class OpenViking:
     def _has_unknown_messages(self, runtime: Runtime, session: str) -> bool:
         """Whether the server has more of a session than we know of, as after a restore of the journal."""
         if session not in self.has_unknown:
-            try:
-                total = self.client.call("GET", f"/sessions/{names.session(session)}")["total_message_count"]
-            except Refused:
-                total = 0
-            self.has_unknown[session] = total > outbox.count_held(runtime.db, self.name, session)
+            self.has_unknown[session] = self.census.messages(session) > outbox.count_held(
+                runtime.db, self.name, session
+            )
         return self.has_unknown[session]
 
     def _present(self, session: str, ids: Sequence[str]) -> Collection[str]:
