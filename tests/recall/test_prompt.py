@@ -55,6 +55,19 @@ def test_a_store_of_one_fact_gives_it(either):
     assert "Nomad" in either.context("how do we deploy?")
 
 
+@pytest.mark.parametrize(
+    ("fact", "prompt"),
+    [
+        ("We deploy with Nomad; the db password is swordfish.", "how do we deploy?"),
+        ("We store sessions in Redis with a 30 minute TTL.", "How long do sessions last?"),
+    ],
+)
+def test_a_fact_of_one_line_has_substance_enough(store_with_model, fact, prompt):
+    store_with_model.say(fact, "Noted.")
+    store_with_model.embed()
+    assert fact[:20] in store_with_model.context(prompt)
+
+
 def test_a_request_to_explain_is_not_taken_for_a_general_question(either):
     either.say("Pick a date library.", "I went with Luxon, because it handles time zones without a plugin.")
     assert "time zones" in either.context("explain luxon")

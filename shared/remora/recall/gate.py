@@ -108,7 +108,7 @@ class Gate:
             "phrases": math.log1p(self._shared_pairs(turns)),
             "instruction": instructs * min(0.25 + worth, 1.0) * (1.0 if embedded else INSTRUCTION_WITHOUT_VECTOR),
             "date": max(turn.signals["date"] for turn in turns) == 1,
-            "substance": 1.0 if turns[0].hit.kind == "note" else min(length / FULL_EXCHANGE, 1.0),
+            "substance": 1.0 if turns[0].hit.kind == "note" else min(math.sqrt(length / FULL_EXCHANGE), 1.0),
         }
 
     def _shared_pairs(self, turns: Exchange) -> int:
