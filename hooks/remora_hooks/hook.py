@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 BOOT = "import sys;sys.path.append(sys.argv[1]);import remora_hooks.{harness} as h;h.main()"
 
 DEADLINE_SECONDS = 1.65
+TIDYING_SECONDS = 0.1  # the last part of that
 ACCEPT_SECONDS = 0.4
 ANSWER_SECONDS = 1.4
 MAX_INPUT_BYTES = 32 << 20
@@ -112,10 +113,12 @@ def _relay(
     if isinstance(text := payload.get(reply), str):
         ticket["reply_length"] = len(text.strip())
     if "probe" not in ticket:
+        content = wire.write(ticket).encode()
         try:
-            spool.write_ticket(home, wire.write(ticket).encode(), ticket["at"])
+            spool.write_ticket(home, content, ticket["at"])
         except OSError as error:
             ticket["unsaved"] = error.strerror or "unknown cause"
+            ticket["in_spare"] = spool.write_over_spare(home, content, ticket["at"])
     if _is_being_set_up():
         return
     if (answer := _ask(home, ticket, raw)) is not None:
@@ -201,9 +204,18 @@ def _report(home: str, harness: str, cause: str) -> None:
 
 
 def _leave_at_deadline(home: str, harness: str, event: str) -> None:
-    time.sleep(DEADLINE_SECONDS)
     try:
-        _report(home, harness, f"the {event} hook gave up after {DEADLINE_SECONDS} s")
+        time.sleep(DEADLINE_SECONDS - TIDYING_SECONDS)
+        # On a busy machine that can take half a second, so it is not waited for.
+        _thread.start_new_thread(_give_up, (home, harness, event))
+        time.sleep(TIDYING_SECONDS)
+    finally:
+        os._exit(0)
+
+
+def _give_up(home: str, harness: str, event: str) -> None:
+    try:
+        _report(home, harness, f"the {event} hook gave up, as it was not done in time")
         # It was cut off before it could start a worker.
         if "remora_hooks.relay" in sys.modules and event not in TOOL_EVENTS and not _is_being_set_up():
             from remora_hooks import relay

@@ -5,11 +5,33 @@ import time
 
 from remora_hooks.system import os, patiently
 
+SPARE_SUFFIX = ".spare"
+SPARE_BYTES = 4096
+NEW_FILE = os.O_WRONLY | os.O_CREAT | os.O_TRUNC
+
 
 def write_ticket(home: str, content: bytes, at: int) -> None:
-    """Queue work for the worker. Names sort by the event's time, then by the order of writing."""
-    # Windows's clock can stand still for 15 ms, and its counter does not.
-    _publish(home, "tickets", f"{at}-{time.time_ns()}-{os.getpid()}-{time.perf_counter_ns()}.json", content)
+    """Queue work for the worker."""
+    _publish(home, "tickets", _ticket_name(at), content)
+
+
+def lay_by_spares(home: str, count: int) -> None:
+    """Blank tickets. Their names are as long as a ticket's, so that the folder has room for that too."""
+    folder, draft = f"{home}/tickets", _draft(home, "tickets")
+    for name in {f"{number:054}{SPARE_SUFFIX}" for number in range(count)}.difference(os.listdir(folder)):
+        _finish(os.open(draft, NEW_FILE, 0o600), b" " * SPARE_BYTES, draft, f"{folder}/{name}")
+
+
+def write_over_spare(home: str, content: bytes, at: int) -> bool:
+    """Queue work on a full disk, where writing over a file still works. Returns whether it did."""
+    draft = _draft(home, "tickets")
+    try:
+        if len(content) > SPARE_BYTES or not _take_spare(f"{home}/tickets", draft):
+            return False
+        _finish(os.open(draft, os.O_WRONLY), content, draft, f"{home}/tickets/{_ticket_name(at)}")
+    except OSError:
+        return False
+    return True
 
 
 def write_problem(home: str, area: str, cause: str) -> None:
@@ -20,21 +42,45 @@ def write_problem(home: str, area: str, cause: str) -> None:
         return
 
 
+def _ticket_name(at: int) -> str:
+    """Names sort by the event's time, then by the order of writing."""
+    # Windows's clock can stand still for 15 ms, and its counter does not.
+    return f"{at}-{time.time_ns()}-{os.getpid()}-{time.perf_counter_ns()}.json"
+
+
+def _draft(home: str, folder: str) -> str:
+    return f"{home}/{folder}/.{os.getpid()}-{_thread.get_ident()}"
+
+
+def _take_spare(folder: str, draft: str) -> bool:
+    for name in os.listdir(folder):
+        if name.endswith(SPARE_SUFFIX):
+            try:
+                os.replace(f"{folder}/{name}", draft)
+            except FileNotFoundError:  # another hook was first
+                continue
+            return True
+    return False
+
+
 def _publish(home: str, folder: str, name: str, content: bytes) -> None:
-    draft = f"{home}/{folder}/.{os.getpid()}-{_thread.get_ident()}"
-    flags = os.O_WRONLY | os.O_CREAT | os.O_TRUNC
+    draft = _draft(home, folder)
     try:
-        descriptor = os.open(draft, flags, 0o600)
+        descriptor = os.open(draft, NEW_FILE, 0o600)
     except FileNotFoundError:
         from os import makedirs
 
         makedirs(home, 0o700, exist_ok=True)
         makedirs(f"{home}/{folder}", 0o700, exist_ok=True)
-        descriptor = os.open(draft, flags, 0o600)
+        descriptor = os.open(draft, NEW_FILE, 0o600)
+    _finish(descriptor, content, draft, f"{home}/{folder}/{name}")
+
+
+def _finish(descriptor: int, content: bytes, draft: str, path: str) -> None:
     try:
         with open(descriptor, "wb") as file:
             file.write(content)
+        patiently(lambda: os.replace(draft, path))
     except OSError:
         os.unlink(draft)
         raise
-    patiently(lambda: os.replace(draft, f"{home}/{folder}/{name}"))

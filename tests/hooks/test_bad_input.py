@@ -64,6 +64,18 @@ def test_stdin_that_never_closes(sandbox):
     assert "gave up" in findings(sandbox)
 
 
+def test_a_hook_leaves_though_it_hangs_while_it_reports_that_it_gave_up(sandbox):
+    command = sandbox.hook_command("claude", "user-prompt-submit")
+    stuck = "import time,remora_hooks.spool as s;s.write_problem=lambda *_:time.sleep(600);h.main()"
+    command[-4] = command[-4].replace("h.main()", stuck)
+    assert stuck in command[-4]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, env=sandbox.env) as hook:
+        try:
+            assert hook.wait(30) == 0
+        finally:
+            hook.kill()
+
+
 def test_a_half_removed_install_never_exits_2(sandbox):
     command = sandbox.hook_command("claude", "user-prompt-submit")
     command[-3] = str(sandbox.root / "gone")

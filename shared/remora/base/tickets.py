@@ -10,6 +10,7 @@ from typing import Any
 from remora.base.home import Home
 from remora_hooks import spool
 
+SPARES = 256
 MAX_UNSAVED = 10_000
 
 
@@ -23,7 +24,8 @@ class Ticket:
     reply_length: int | None = None
     text: str = ""  # only after the privacy gate, and only for a harness that may lose it
     probe: bool = False  # sent by `remora doctor`; it leaves no trace
-    unsaved: str = ""  # why the hook could not write it
+    unsaved: str = ""  # why the hook could not write it in the usual way
+    in_spare: bool = False  # it then wrote it over a spare
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Ticket":
@@ -35,16 +37,30 @@ def write(home: Home, ticket: Ticket) -> None:
     spool.write_ticket(str(home.root), json.dumps(asdict(ticket)).encode(), ticket.at)
 
 
-class Unsaved:
-    """Tickets that hooks could not write. The worker keeps them until the disk has room."""
+class Reserve:
+    """For a full disk, the worker lays by spare tickets. What finds no spare waits in its memory."""
 
     def __init__(self) -> None:
-        self.tickets: deque[Ticket] = deque(maxlen=MAX_UNSAVED)
+        self._unsaved: deque[Ticket] = deque(maxlen=MAX_UNSAVED)
+        self._lacks_spares = True
 
-    def save(self, home: Home) -> None:
-        while self.tickets:
-            write(home, replace(self.tickets[0], unsaved=""))
-            self.tickets.popleft()
+    def note(self, ticket: Ticket) -> None:
+        if ticket.unsaved:
+            self._lacks_spares = True
+            if not ticket.in_spare:
+                self._unsaved.append(ticket)
+
+    def restore(self, home: Home) -> None:
+        """Raises OSError if a ticket still finds no room."""
+        while self._unsaved:
+            write(home, replace(self._unsaved[0], unsaved=""))
+            self._unsaved.popleft()
+        if self._lacks_spares:
+            self._lacks_spares = False
+            try:
+                spool.lay_by_spares(str(home.root), SPARES)
+            except OSError:
+                self._lacks_spares = True
 
 
 def read(path: Path) -> Ticket:

@@ -5,7 +5,6 @@ import gc
 import json
 import logging
 import os
-import queue
 import sys
 import threading
 import time
@@ -17,10 +16,10 @@ from remora.base.errors import RemoraError, explain
 from remora.base.home import Home
 from remora.base.system import processes
 from remora.base.system.channel import Caller, Channel
-from remora.base.tickets import Ticket, Unsaved
+from remora.base.tickets import Reserve, Ticket
 from remora.config.loading import user_settings
 from remora.config.settings import Settings
-from remora.runtime import Residents, Runtime, health, logs
+from remora.runtime import Residents, health, logs
 from remora.runtime.journal_rescue import JournalRescue
 from remora.worker import events, lock, operations
 from remora.worker.lanes import Lanes
@@ -44,7 +43,6 @@ class Server:
         self.residents = Residents()
         self.channel = Channel()
         self.lanes = Lanes(home, self.residents, on_settled=self.channel.wake)
-        self.runtimes: queue.LifoQueue[Runtime] = queue.LifoQueue()
         self.requests: set[threading.Thread] = set()
         self.last_request = time.monotonic()
         self.least_idle_seconds = CALLER_SECONDS if for_caller else 0.0
@@ -143,12 +141,11 @@ class Server:
 
     def _serve_event(self, caller: Caller, ticket: Ticket, body: bytes) -> None:
         self.served_hooks, self.released = True, False
-        if ticket.unsaved:
-            self.residents.get(Unsaved).tickets.append(ticket)
+        self.residents.get(Reserve).note(ticket)
         self.lanes.answering(+1)
         try:
             caller.send(relay.ACCEPTED)
-            with self._runtime() as runtime, runtime.answering():
+            with self.residents.runtime(self.home) as runtime, runtime.answering():
                 if output := events.handle(runtime, ticket, wire.read_object(body)):
                     caller.send(output)
                 caller.close()
@@ -171,7 +168,7 @@ class Server:
             rescue.look(self.home)
         match request["operation"]:
             case "call":
-                with self._runtime() as runtime:
+                with self.residents.runtime(self.home) as runtime:
                     return operations.find(request["function"])(runtime, **request["arguments"])
             case "flush":
                 return self.lanes.flush(request["timeout"])
@@ -182,21 +179,6 @@ class Server:
             case "stop":
                 self._stop()
         return {"pid": os.getpid()}
-
-    @contextlib.contextmanager
-    def _runtime(self) -> Iterator[Runtime]:
-        try:
-            runtime = self.runtimes.get_nowait()
-        except queue.Empty:
-            runtime = Runtime(self.home, residents=self.residents)
-        try:
-            yield runtime
-        finally:
-            # A burst of hooks must not leave a connection, with its page cache, for each.
-            if self.runtimes.qsize() < 2:
-                self.runtimes.put(runtime)
-            else:
-                runtime.close()
 
     def _is_superseded(self, callers_build: int) -> bool:
         try:

@@ -33,12 +33,12 @@ def begin(runtime: Runtime, query: Query, within: Filter, count: int, *, patient
 
     There are no candidates with no backend, outside the worker, or for a project that keeps its text.
     """
-    settings = runtime.settings.backend
-    if not settings.url.strip() or runtime.residents is None or not query.text.strip():
+    settings, residents = runtime.settings.backend, runtime.residents
+    if not settings.url.strip() or residents is None or not query.text.strip():
         return Found
     if not projects.may_leave(runtime.db, runtime.settings.privacy, within.project):
         return Found
-    breaker, started = runtime.residents.get(Breaker), time.monotonic()
+    breaker, started = residents.get(Breaker), time.monotonic()
     if (fingerprint := registry.fingerprint(settings)) != breaker.fingerprint:
         breaker.fingerprint, breaker.probe_at = fingerprint, None
     probing = breaker.probe_at is not None
@@ -56,7 +56,7 @@ def begin(runtime: Runtime, query: Query, within: Filter, count: int, *, patient
     def ask() -> None:
         found = Found()
         try:
-            with Runtime(runtime.home, residents=runtime.residents) as own, registry.opened(own, settings) as backend:
+            with residents.runtime(runtime.home) as own, registry.opened(own, settings) as backend:
                 found = backend.search(own, query, within, count, seconds)
             if time.monotonic() - started <= settings.search_seconds:
                 breaker.probe_at = None

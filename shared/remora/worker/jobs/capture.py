@@ -30,19 +30,20 @@ log = logging.getLogger(__name__)
 class Job:
     def __init__(self, runtime: Runtime) -> None:
         self.runtime = runtime
+        self.reserve = runtime.residents.get(tickets.Reserve) if runtime.residents else tickets.Reserve()
         self.sweep_due = True
         self.signalled = False  # a turn or session ended, or was compacted, which other jobs act on
         self.swept_sessions: set[str] = set()
         view.prune(runtime.home)
 
     def step(self, urgent: bool) -> Progress:
-        if self.runtime.residents:
-            self.runtime.residents.get(tickets.Unsaved).save(self.runtime.home)
+        self.reserve.restore(self.runtime.home)
         db = self.runtime.db
         before, self.signalled = changes.latest(db), False
         held: dict[str, str] = {}  # sessions whose later tickets must wait, with the failure if any
         for path in tickets.waiting(self.runtime.home):
             self._work(path, held)
+            self.reserve.restore(self.runtime.home)  # a backlog can take minutes
         if self.sweep_due or urgent:
             self._sweep(skip=set(held))
 
