@@ -16,7 +16,10 @@ MAX_WINDOWS = 8  # of a longer text, only so many are read sentence by sentence
 FOCUS_WORTH = 0.25
 MAX_TRIES = 10  # sentences
 # Thai has no full stop, and ends a sentence with a space.
-SENTENCE_END = re.compile(r"(?<=[^\d\s][.!?])\s+|(?<=[。？！।؟])|(?<=[\u0e01-\u0e4e]) (?=[\u0e01-\u0e44])")
+SENTENCE_END = re.compile(
+    r"(?<=[.!?。？！।؟\u0e01-\u0e4e])"  # one quick test, which nearly every place fails
+    r"(?:(?<=[^\d\s][.!?])\s+|(?<=[。？！।؟])|(?<=[\u0e01-\u0e4e]) (?=[\u0e01-\u0e44]))"
+)
 LINE_MARK = re.compile(r"\s*(?:(?:#{1,6}|[-*>]|\d{1,3}\.)\s+)?")
 
 
@@ -92,7 +95,7 @@ def _sentences(text: str, subject: Mapping[str, float]) -> Iterator[Sentence]:
     for offset, stretch in _stretches(text, subject):
         in_code = text.count("```", 0, offset) % 2 == 1
         for line in stretch.splitlines(keepends=True):
-            start = offset + len(LINE_MARK.findall(line)[0])
+            start = offset + len(line) - len(LINE_MARK.sub("", line, count=1))
             offset += len(line)
             if line.lstrip().startswith("```"):
                 in_code = not in_code

@@ -36,8 +36,8 @@ class Account:
         if self.result is None:
             self.result = self._main(0)
         # A session that continues another has that one's goal.
-        self.goal = self._cause(self._main(0, len(exchanges) - newest))
-        if self.goal is None or newest == len(exchanges):
+        self.goal = self._cause(self._main(0, len(exchanges) - newest)) if newest < len(exchanges) else None
+        if self.goal is None:
             self.goal = self._cause(self.result)
 
     @property
@@ -110,7 +110,7 @@ class Account:
         tasks = tasks[:2] + tasks[2:][-MAX_TASKS:]
         standalone = [place for place in tasks if self.stands_alone(place)]
         tasks = [place for place in standalone if said[place].substance >= CLEAR_TASK / 2] or standalone or tasks
-        if result is None or not tasks:
+        if result is None or len(tasks) < 2:
             return next(iter(tasks), None)
         is_answer = tasks[-1] == result and not said[result].edits and said[result].substance >= CLEAR_TASK
         if is_answer or said[tasks[-1]].dialog == authorship.PLAN:
