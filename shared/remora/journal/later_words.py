@@ -1,7 +1,6 @@
 """What was said after a statement: the next turns of its session, and short texts on its subject anywhere."""
 
 import json
-import sys
 from collections.abc import Iterable, Iterator, Sequence
 from sqlite3 import Connection
 from typing import NamedTuple
@@ -23,7 +22,7 @@ ENDS_EXCHANGE = """coalesce((SELECT o.from_user FROM documents o WHERE o.session
 class Document(NamedTuple):
     number: int
     at: int
-    terms: tuple[str, ...]  # each once. The worker keeps thousands, and a set would take ten times the room.
+    terms: frozenset[str]
 
 
 class Words(NamedTuple):
@@ -99,7 +98,7 @@ def _documents(db: Connection, where: str, project: str, *values: object) -> lis
         f" WHERE {where} AND (from_user OR {ENDS_EXCHANGE}) ORDER BY d.number",
         (project, index.ALL_PROJECTS, *values),
     )
-    return [Document(number, at, tuple(map(sys.intern, set(terms.split())))) for number, at, terms in rows]
+    return [Document(number, at, frozenset(terms.split())) for number, at, terms in rows]
 
 
 def _own(row: Sequence[object]) -> Words:

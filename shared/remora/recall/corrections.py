@@ -3,13 +3,12 @@
 The search starts from the statement, since a correction often has no word of the prompt.
 """
 
-import heapq
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from remora.journal import later_words, notes, projects
-from remora.journal.later_words import Document, Words
+from remora.journal.later_words import Words
 from remora.recall.excerpts import excerpt
 from remora.recall.retrieval import told_changes
 from remora.rules import standing
@@ -44,16 +43,7 @@ def find(runtime: Runtime, project: str, statements: Sequence[Words]) -> list[Co
     if not statements:
         return []
     told = told_changes.of_project(runtime, project)
-
-    def corrected(statement: Words, depth: int) -> Corrected:
-        says = changes.statement(statement.text)
-        objected = list(itertools.islice(_objections(runtime, statement, says.claim), MAX_OBJECTIONS))
-        known = {statement.id, *(each.id for each in objected)}
-        newer = _on_its_subject(runtime, project, statement, says, told) if depth else []
-        changed = itertools.islice(_changes(says, [each for each in newer if each.id not in known]), MAX_CHANGES)
-        return Corrected(statement, objected, [corrected(each, depth - 1) for each in changed])
-
-    return [corrected(statement, MAX_DEPTH) for statement in statements]
+    return [_corrected(runtime, project, statement, told, MAX_DEPTH) for statement in statements]
 
 
 def in_order(found: Sequence[Corrected]) -> list[Words]:
@@ -76,6 +66,15 @@ def overruled(runtime: Runtime, project: str) -> Callable[[Words], bool]:
         return commands.correcting(in_force, said.text) is not None
 
     return is_overruled
+
+
+def _corrected(runtime: Runtime, project: str, statement: Words, told: told_changes.Told, depth: int) -> Corrected:
+    says = changes.statement(statement.text)
+    objected = list(itertools.islice(_objections(runtime, statement, says.claim), MAX_OBJECTIONS))
+    known = {statement.id, *(each.id for each in objected)}
+    newer = _on_its_subject(runtime, project, statement, says, told) if depth else []
+    changed = itertools.islice(_changes(says, [each for each in newer if each.id not in known]), MAX_CHANGES)
+    return Corrected(statement, objected, [_corrected(runtime, project, each, told, depth - 1) for each in changed])
 
 
 def _objections(runtime: Runtime, statement: Words, claim: Claim) -> Iterator[Words]:
@@ -147,22 +146,17 @@ def _is_restatement(words: Words, claim: Claim) -> bool:
 
 
 def _on_its_subject(
-    runtime: Runtime, project: str, statement: Words, says: changes.Statement, told: Sequence[Document]
+    runtime: Runtime, project: str, statement: Words, says: changes.Statement, told: told_changes.Told
 ) -> list[Words]:
     """The later texts that are most about it, newest first."""
     claim = says.claim
-    searched = claim.words | rivals.of(claim.tools)
-    related = [each for each in told if each.at >= statement.at and not searched.isdisjoint(each.terms)]
-
-    def bearing(document: Document) -> tuple[float, int]:
-        return len(searched.intersection(document.terms)) / len(document.terms), document.at
-
-    best = heapq.nlargest(COMPARED, related, key=bearing)
+    best = told.closest(claim.words | rivals.of(claim.tools), statement.at, COMPARED)
     # Saying it again with another value takes no word of change.
     subject = sorted(claim.words - claim.tools, key=lambda word: (-specificity(word), word))[:2]
     if says.is_short and (claim.numbers or claim.tools) and len(subject) == 2:
-        best += later_words.short_documents(runtime.db, project, [[word] for word in subject], COMPARED)
-    found = later_words.of_documents(runtime.db, {each.number for each in best})
+        again = later_words.short_documents(runtime.db, project, [[word] for word in subject], COMPARED)
+        best += [each.number for each in again]
+    found = later_words.of_documents(runtime.db, set(best))
     later = (words for words in found if words.order > statement.order)
     return [words for words in later if words.session or _may_be_given(runtime, project, words.id)]
 

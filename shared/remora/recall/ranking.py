@@ -39,8 +39,7 @@ class Ranked:
     terms: list[str]
     matched: dict[str, float]  # each query term that it holds, with its BM25 weight
     meaning: float = 0.0  # its similarity, where 0 is that of unrelated texts
-    before: "Ranked | None" = None
-    after: "Ranked | None" = None
+    before: "Ranked | None" = None  # with no link back, or all would wait for the garbage collector
     signals: dict[str, float] = field(default_factory=dict)
     duplicate_of: "Ranked | None" = None
 
@@ -56,12 +55,13 @@ def rank(query: Query, found: Found, subfolder: str = "") -> list[Ranked]:
     scale = math.sqrt(max(sum(entry.matched.values()) for entry in entries) * sum(rarities.values())) or 1.0
     background = _fill_in_meaning(entries, scale)
     session_words, session_meaning = _sessions(entries, rarities)
+    following = {entry.before: entry for entry in entries if entry.before}
     for entry in entries:
-        hit, before, after = entry.hit, entry.before, entry.after
+        hit, before, after = entry.hit, entry.before, following.get(entry)
         # A note stands alone, and is its own context.
         lone = entry.meaning if hit.kind == "note" else (entry.meaning + background) / 2
         exchange = _union(entry.matched, [before])
-        nearby = _union(exchange, [after, before and before.before, after and after.after])
+        nearby = _union(exchange, [after, before and before.before, after and following.get(after)])
         entry.signals |= {
             "words with the turn before": sum(exchange.values()) / scale,
             "words nearby": sum(nearby.values()) / scale,
@@ -115,8 +115,7 @@ def as_entries(query: Query, found: Found, rarities: Mapping[str, float]) -> lis
         if entry.candidate.similarity is not None:
             entry.meaning = query.likeness(entry.candidate.similarity)
         entry.signals["date"] = max([period.nearness(entry.hit.created_at) for period in query.periods], default=0.0)
-        if before := entries.get(entry.candidate.previous or ""):
-            entry.before, before.after = before, entry
+        entry.before = entries.get(entry.candidate.previous or "")
     return list(entries.values())
 
 

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from remora.base.errors import RemoraError
+from remora.base.system import processes
 from remora.config import secrets
 from remora.config.recall import EmbeddingSettings
 from remora.recall.embedding import model
@@ -79,6 +80,9 @@ class Embedder:
     def embed(self, texts: Sequence[str]) -> Vectors:
         return self._checked(self._raw(texts))
 
+    def rest(self) -> None:
+        """Give back the memory that embedding documents took."""
+
     def legible(self, text: str) -> str:
         """What of a text this model can read."""
         return text if self.multilingual else glossary.translate(text)
@@ -119,6 +123,9 @@ class LocalEmbedder(Embedder):
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads, options.log_severity_level = 1, 4
         options.enable_mem_pattern = False  # a plan for each length of text takes 5 MB, and saves no time
+        self._shrinking = onnxruntime.RunOptions()
+        self._shrinking.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
+        self._longest = 0  # in tokens, since the last rest
         try:
             tokenizer = tokenizers.Tokenizer.from_file(str(folder / model.TOKENIZER))
             tokenizer.padding, tokenizer.truncation = None, tokenizers.Truncation(max_length=MAX_TOKENS)
@@ -130,6 +137,13 @@ class LocalEmbedder(Embedder):
             cause = str(error).partition("\n")[0]
             raise RemoraError(f"the model in {folder} cannot be used ({cause}); delete it and fetch it again") from None
 
+    def rest(self) -> None:
+        # onnxruntime keeps the room that its longest texts needed, about 20 MB, until a run asks otherwise.
+        if self._longest > 2 * QUERY_TOKENS:
+            self._longest = 0
+            self._pooled(self._tokenizer.encode(BLANK).ids, self._shrinking)
+            processes.release_free_memory()
+
     def _embed_query(self, text: str, patient: bool) -> Vectors:
         ids = list(self._tokenizer.encode(text).ids)
         del ids[QUERY_TOKENS - 1 : -1]  # the last one marks the end
@@ -139,6 +153,7 @@ class LocalEmbedder(Embedder):
         # One at a time: in a quantised model a text's vector would depend on the rest of its batch.
         distinct = sorted(set(texts), key=len, reverse=True)  # the longest first, so that the threads end together
         tokens = [self._tokenizer.encode(text).ids for text in distinct]
+        self._longest = max([self._longest, *map(len, tokens)])
 
         def in_its_turn(ids: Sequence[int]) -> Any:
             self.give_way()
@@ -149,10 +164,10 @@ class LocalEmbedder(Embedder):
             vectors = dict(zip(distinct, threads.map(in_its_turn, tokens), strict=True))
         return np.array([vectors[text] for text in texts], np.float32)
 
-    def _pooled(self, tokens: Sequence[int]) -> Any:
+    def _pooled(self, tokens: Sequence[int], options: object = None) -> Any:
         ids = np.array([tokens], np.int64)
         given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        output = self._session.run(None, {name: given[name] for name in self._inputs})[0][0]
+        output = self._session.run(None, {name: given[name] for name in self._inputs}, options)[0][0]
         return output.mean(axis=0) if output.ndim == 2 else output
 
 

@@ -1,45 +1,36 @@
-"""A project's short texts that have a word of change. The worker keeps them, since the index is slow to list them."""
+"""A project's short texts that have a word of change, and which of them are most about a subject."""
 
-from sqlite3 import Connection
-from typing import NamedTuple
+import heapq
+from collections.abc import Sequence, Set
+from typing import NamedTuple, Protocol
 
-from remora.journal import index, later_words
+from remora.journal import later_words
 from remora.journal.later_words import Document
 from remora.runtime import Runtime
 from remora.text import changes
 
-MOST, MOST_WITHOUT_WORKER = 2000, 400  # the newest
-MAX_NEW_DOCUMENTS = 1000  # past so many, the index is asked again
-MAX_PROJECTS = 8
+MOST_WITHOUT_WORKER = 400  # the newest
+
+
+class Told(Protocol):
+    def closest(self, terms: Set[str], since: int, count: int) -> list[int]:
+        """The numbers of the documents that have the largest share of their terms among these; then the newest."""
 
 
 class Listed(NamedTuple):
-    documents: list[Document]
-    latest: int
-    state: tuple[int, int]
+    """With the standard library alone."""
+
+    documents: Sequence[Document]
+
+    def closest(self, terms: Set[str], since: int, count: int) -> list[int]:
+        related = [each for each in self.documents if each.at >= since and not terms.isdisjoint(each.terms)]
+        best = heapq.nlargest(count, related, key=lambda each: (len(terms & each.terms) / len(each.terms), each.at))
+        return [each.number for each in best]
 
 
-class Kept(dict[str, Listed]):
-    """By project. An entry is replaced whole, so threads need no lock."""
-
-
-def of_project(runtime: Runtime, project: str) -> list[Document]:
-    db = runtime.db
+def of_project(runtime: Runtime, project: str) -> Told:
     if runtime.residents is None:
-        return later_words.short_documents(db, project, [changes.index_terms()], MOST_WITHOUT_WORKER)
-    kept, latest, state = runtime.residents.get(Kept), index.latest(db), _state(db, project)
-    known = kept.get(project)
-    if known and known.state == state and 0 <= latest - known.latest <= MAX_NEW_DOCUMENTS:
-        new = later_words.short_documents_after(db, project, known.latest)
-        documents = known.documents + [each for each in new if not changes.index_terms().isdisjoint(each.terms)]
-    else:
-        documents = later_words.short_documents(db, project, [changes.index_terms()], MOST)
-    if not known and len(kept) >= MAX_PROJECTS:
-        kept.clear()
-    kept[project] = Listed(documents[-MOST:], latest, state)
-    return documents
+        return Listed(later_words.short_documents(runtime.db, project, [changes.index_terms()], MOST_WITHOUT_WORKER))
+    from remora.recall.retrieval import kept_changes  # a hook that finds no worker never loads numpy
 
-
-def _state(db: Connection, project: str) -> tuple[int, int]:
-    """It changes when a text is removed, or another project is merged into this one."""
-    return index.removals(db), later_words.shelf_count(db, project)
+    return runtime.residents.get(kept_changes.Cache).of_project(runtime.db, project)

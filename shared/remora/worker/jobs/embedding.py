@@ -24,4 +24,6 @@ class Job:
         more = space is not None and space.embed_some(self.runtime)
         # Once the last batch is in, a backend may deliver the vectors.
         finished, self.working = self.working and not more, more
+        if space and finished:
+            space.embedder.rest()
         return Progress(changed=finished, busy=more, again_in=0 if more else None)
