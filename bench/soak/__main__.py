@@ -8,6 +8,7 @@ rest shows one worker's memory over time.
 import argparse
 import contextlib
 import json
+import statistics
 import sys
 import tempfile
 import time
@@ -75,6 +76,11 @@ def differences(
     return lost, doubled, disordered
 
 
+def medians_of_quarters(values: Sequence[float]) -> list[int]:
+    size = len(values)
+    return [round(statistics.median(values[size * part // 4 : size * (part + 1) // 4])) for part in range(4)]
+
+
 def soak(machine: Machine, member: Member, faults: Faults, turns: int) -> bool:
     users = Users(machine, turns)
     machine.current.remora("flush")
@@ -106,7 +112,8 @@ def soak(machine: Machine, member: Member, faults: Faults, turns: int) -> bool:
         ("Hooks that failed", f"{len(machine.failures)} {machine.failures[:3]}"),
         ("Hooks over 2 s", f"{slow} (slowest {max(machine.seconds):.2f} s)"),
         ("Stray processes", strays),
-        ("Worker MB over the last 20%: first, most, last", (megabytes[0], max(megabytes), megabytes[-1])),
+        ("Worker MB in each quarter of the last 20%, as medians", medians_of_quarters(megabytes)),
+        ("Worker MB at most, in that time", max(megabytes)),
     ]
     report(("Measure", "Result"), rows)
     return not any([*journal, *work, *backend, machine.failures, slow, strays])

@@ -36,6 +36,7 @@ class Faults:
 
     def strike(self, fault: Callable[[], None]) -> None:
         fault()
+        self.proxy.sent.clear()  # nothing here reads it
         self.counts[fault.__name__] += 1
 
     def last(self) -> None:

@@ -7,13 +7,15 @@ from pathlib import Path
 
 from bench.common import Talk
 from bench.soak.machine import Machine
+from remora.base import tickets
 from tests.capture.rig import tick
 from tests.capture.writers import WRITERS, new_id
 from tests.capture.writers.base import DatabaseWriter, Writer
 
 PROJECTS = 5
 SESSION_TURNS = 50
-PAUSE_SECONDS = 0.1
+# People work more slowly while events wait for the worker, or ten of them would outrun it for good.
+PAUSE_SECONDS, PAUSE_FOR_A_TICKET = 0.05, 0.003
 INTERRUPTED_SHARE = 0.03
 WORKING_SHARE = 0.5
 FAILING_SHARE = 0.2  # of the turns with work
@@ -54,7 +56,7 @@ class Users:
                 session.fire("session-start", source="startup")
             self.take_turn(session, account, talk)
             self.done += 1
-            time.sleep(PAUSE_SECONDS)
+            time.sleep(PAUSE_SECONDS + PAUSE_FOR_A_TICKET * len(tickets.times(self.machine.home)))
 
     def take_turn(self, session: Writer, account: Account, talk: Talk) -> None:
         dice = talk.random
