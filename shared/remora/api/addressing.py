@@ -47,11 +47,16 @@ def find(caller: Caller, name: str, *, erasing: bool = False) -> Target:
     shared.refuse_change(caller.runtime, caller.place, name)
     workspace.refresh(caller.runtime)
     target = resolve(db, caller.whole(name, erasing=erasing))
+    caller.admit(name, project_of(caller, target))
+    return target
+
+
+def project_of(caller: Caller, target: Target) -> str | None:
+    db = caller.runtime.db
     message = messages.get(db, target.id) if target.kind == "message" else None
     session = message.session if message else target.id
     holder = notes.get(db, target.id) if target.kind == "note" else sessions.get(db, session)
-    caller.admit(name, holder.project if holder else None)
-    return target
+    return holder.project if holder else None
 
 
 def read(caller: Caller, name: str, around: int = 0, *, short: bool = False) -> str:

@@ -3,6 +3,7 @@ import socket
 import pytest
 from playwright.sync_api import expect
 
+from remora.notes import shared
 from tests.features.viewer.serving import button
 from tests.support.machines import Machine, files_with
 from tests.support.sandbox import wait_until
@@ -85,3 +86,12 @@ def test_where_erased_text_may_be_left_is_told_until_that_is_closed(project_apar
         button(toast, "Close").click()
         expect(toast).to_be_empty()
         sandbox.configure(backend={"url": ""})
+
+
+def test_the_repository_notes_that_are_left_are_those_of_the_project_on_screen(project):
+    project.note("The budget is small.")
+    (folder := project.folder / shared.FOLDER).mkdir(parents=True)
+    page = project.open("notes")
+    button(page, "Forget").click()
+    button(page, "Erase").click()
+    expect(page.locator("#toast")).to_contain_text(f"notes in {folder} were left")

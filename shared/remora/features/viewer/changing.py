@@ -3,6 +3,7 @@
 from remora.api import addressing, deciding, forgetting, muting, note_files
 from remora.api.browsing import Json, saved_note
 from remora.api.caller import Caller
+from remora.api.in_project import InProject
 from remora.api.notes import Notes, Scope
 from remora.runtime import features
 
@@ -54,8 +55,10 @@ def forget(caller: Caller, name: str, revision: str | None = None, messages: int
         deciding.check_note(caller, name, revision)
     if messages is not None:
         deciding.check_session(caller, name, messages)
+    project = addressing.project_of(caller, addressing.find(caller, name, erasing=True))
+    where = InProject(caller, project) if project else caller
     addressing.forget(caller, [name])
-    return forgetting.leftovers(caller)
+    return forgetting.leftovers(where)
 
 
 def add_rule(caller: Caller, project: str, text: str, scope: Scope) -> None:
