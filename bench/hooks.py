@@ -26,6 +26,9 @@ KNOWN_ERROR = "Exit code 1\nModuleNotFoundError: No module named 'yaml'"  # ever
 IDLE_SECONDS = 5
 READ = {"session_id": "s", "tool_name": "Read", "tool_input": {"file_path": "/home/dev/shop/cart.py"}}
 RULE = "From now on, always run the linter before you commit."
+UNRELATED_WORDS = (  # noqa: SIM905
+    "please make the sidebar button and its icon a little wider so that long labels fit on small screens in dark mode"
+).split()
 REMEMBER = "import sys, remora; remora.Memory().remember(sys.argv[1], type=sys.argv[2], scope='all-projects')"
 
 Hook = Callable[[Stage], float]
@@ -143,6 +146,14 @@ def prompt(here: Stage, text: str = "") -> float:
     return here.time_hook("claude", "user-prompt-submit", session_id=next(sessions), prompt=text or talk.sentence(12))
 
 
+def unrelated_prompt(here: Stage) -> float:
+    """In English, which the model reads in half as many tokens as made-up words."""
+    seconds = prompt(here, " ".join(talk.random.sample(UNRELATED_WORDS, 12)))
+    if Path(here.packages).is_relative_to(REPOSITORY.resolve()) and here.printed:
+        sys.exit("a prompt on another subject was given something")
+    return seconds
+
+
 def stop(here: Stage, transcript: Path) -> float:
     reply = append_turn(transcript)
     payload = {"session_id": transcript.stem, "transcript_path": str(transcript), "last_assistant_message": reply}
@@ -233,7 +244,8 @@ WARM: tuple[tuple[str, Hook, object], ...] = (
     ("Before an edit, with advice", warned_edit, "p95: 2"),
     ("A failed command, with its fix", known_failure, "p95: 2"),
     ("SessionStart", start, 2),
-    ("UserPromptSubmit", prompt, 3),
+    ("UserPromptSubmit", prompt, 2.2),
+    ("UserPromptSubmit on another subject", unrelated_prompt, 2.2),
     ("Stop", lambda here: stop(here, here.root / "small.jsonl"), 1.6),
 )
 COLD: tuple[tuple[str, Hook], ...] = (

@@ -113,7 +113,8 @@ def _entry(
 
 def _read(db: Connection, here: Place, stretch: Stretch) -> list[Exchange]:
     turns, cursor = work_log.turns(db, stretch, exchanges.LONGEST_NARRATION), cursors.get(db, stretch.session)
-    began = locate(cursor.folder if cursor else here.root)
+    folder = cursor.folder if cursor else str(here.root)
+    began = here if folder == str(here.folder) else locate(folder)
     files = ProjectFiles(began, str(here.root), began.subfolder())
     return exchanges.gather(((turn, turn.own_words) for turn in turns), work_log.done(db, stretch), files)
 
