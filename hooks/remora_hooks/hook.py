@@ -207,19 +207,16 @@ def _leave_at_deadline(home: str, harness: str, event: str) -> None:
     try:
         time.sleep(DEADLINE_SECONDS - TIDYING_SECONDS)
         # On a busy machine that can take half a second, so it is not waited for.
-        _thread.start_new_thread(_give_up, (home, harness, event))
+        _thread.start_new_thread(_prepare_to_leave, (home, harness, event))
         time.sleep(TIDYING_SECONDS)
     finally:
         os._exit(0)
 
 
-def _give_up(home: str, harness: str, event: str) -> None:
-    try:
-        _report(home, harness, f"the {event} hook gave up, as it was not done in time")
-        # It was cut off before it could start a worker.
-        if "remora_hooks.relay" in sys.modules and event not in TOOL_EVENTS and not _is_being_set_up():
-            from remora_hooks import relay
+def _prepare_to_leave(home: str, harness: str, event: str) -> None:
+    # It will be cut off before it can start a worker.
+    if "remora_hooks.relay" in sys.modules and event not in TOOL_EVENTS and not _is_being_set_up():
+        from remora_hooks import relay
 
-            relay.start_worker(home)
-    finally:
-        os._exit(0)
+        relay.start_worker(home)
+    _report(home, harness, f"the {event} hook gave up after {DEADLINE_SECONDS} s")

@@ -16,7 +16,7 @@ def write_ticket(home: str, content: bytes, at: int) -> None:
 
 
 def lay_by_spares(home: str, count: int) -> None:
-    """Blank tickets. Their names are as long as a ticket's, so that the folder has room for that too."""
+    """Blank tickets. Their names are about as long as a ticket's, which then mostly fits in the folder."""
     folder, draft = f"{home}/tickets", _draft(home, "tickets")
     for name in {f"{number:054}{SPARE_SUFFIX}" for number in range(count)}.difference(os.listdir(folder)):
         _finish(os.open(draft, NEW_FILE, 0o600), b" " * SPARE_BYTES, draft, f"{folder}/{name}")
@@ -57,7 +57,7 @@ def _take_spare(folder: str, draft: str) -> bool:
         if name.endswith(SPARE_SUFFIX):
             try:
                 os.replace(f"{folder}/{name}", draft)
-            except FileNotFoundError:  # another hook was first
+            except (FileNotFoundError, PermissionError):  # another hook was first, or Windows has it open
                 continue
             return True
     return False

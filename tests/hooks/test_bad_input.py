@@ -96,6 +96,8 @@ def test_a_broken_config_is_told_once_and_capture_waits_for_the_fix(sandbox):
     assert "config.toml is not valid TOML" in notice(session)
     session.turn("We deploy with Nomad.", "Noted.")
     assert "not valid TOML" in sandbox.run("flush", check=False).stderr
+    # Capture tells that it waits, unless the turn's own prompt came late enough to hear that.
+    assert notice(session).partition("/")[0] in ("", "remora: capture is waiting: ")
     assert notice(session) == ""
     assert "not valid TOML" in findings(sandbox)
     sandbox.configure()

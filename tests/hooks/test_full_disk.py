@@ -71,3 +71,16 @@ def test_with_no_spare_left_the_worker_keeps_the_ticket(sandbox, full_disk):
     sandbox.flush()
     assert texts(session) == ["We deploy with Nomad.", "Noted.", "Staging is on port 6543.", "Got it."]
     assert len(spares(sandbox)) == tickets.SPARES
+
+
+def test_words_that_only_zcodes_hooks_carry_are_kept(sandbox, full_disk):
+    ClaudeSession(sandbox).turn("We deploy with Nomad.", "Noted.")
+    sandbox.flush()
+    turn = {"session_id": "sess_1", "turnId": "turn_1", "cwd": str(sandbox.project)}
+    with full_disk():
+        sandbox.hook("zcode", "user-prompt-submit", turn | {"prompt": "Ship it with password=hunter2x9"})
+        sandbox.hook("zcode", "stop", turn | {"last_assistant_message": "Done."})
+        wait_until(lambda: len(spares(sandbox)) == tickets.SPARES - 4)
+    sandbox.flush()
+    kept = [each["text"] for each in sandbox.turns("zcode:sess_1")]
+    assert kept == ["Ship it with password=[REDACTED secret]", "Done."]

@@ -12,6 +12,7 @@ from remora.base.home import Home
 from remora.journal.database import transaction
 from remora.runtime import Runtime
 from remora.worker import client
+from remora_hooks.spool import SPARE_SUFFIX
 
 
 def move(home: Home, target: Path) -> None:
@@ -54,8 +55,8 @@ def _copy(home: Home, source: Path, target: Path) -> None:
         system.make_private(target)
         with Runtime(home) as runtime, transaction(runtime.db):
             # Not the -shm file: it is rebuilt, and closing it would drop this process's locks.
-            # Nor the locks that we hold, which Windows lets nobody read.
-            left_out = shutil.ignore_patterns("*.db-shm", "worker.lock", "standby.lock")
+            # Nor the locks that we hold, which Windows lets nobody read. Nor spare tickets, which hooks rename.
+            left_out = shutil.ignore_patterns("*.db-shm", "worker.lock", "standby.lock", f"*{SPARE_SUFFIX}")
             shutil.copytree(source, target, symlinks=True, ignore=left_out, dirs_exist_ok=True)
         system.flush_all_to_disk(target)
     except BaseException:

@@ -37,6 +37,11 @@ def write(home: Home, ticket: Ticket) -> None:
     spool.write_ticket(str(home.root), json.dumps(asdict(ticket)).encode(), ticket.at)
 
 
+def write_over_spare(home: Home, ticket: Ticket) -> None:
+    """On a full disk, if there is a spare and the ticket fits in it."""
+    spool.write_over_spare(str(home.root), json.dumps(asdict(ticket)).encode(), ticket.at)
+
+
 class Reserve:
     """For a full disk, the worker lays by spare tickets. What finds no spare waits in its memory."""
 

@@ -53,7 +53,8 @@ def handle(runtime: Runtime, ticket: Ticket, payload: Mapping[str, Any]) -> byte
         runtime.close()
         failure = explain(error) if ticket.probe else health.failed(home, f"{ticket.harness}.recall", error)
     if ticket.unsaved:
-        failure = health.failed(home, f"{ticket.harness}.capture", f"turns cannot be queued: {ticket.unsaved}")
+        state = "capture is waiting" if ticket.in_spare else "turns cannot be queued"
+        failure = health.failed(home, f"{ticket.harness}.capture", f"{state}: {ticket.unsaved}")
     if kind in TELLING:
         reply = reply._replace(notice="\n".join(filter(None, [_problem(home, ticket, event, failure), reply.notice])))
     return harness.render(kind, reply)
@@ -190,5 +191,6 @@ def _notice_waiting(runtime: Runtime, event: Event, situation: Situation) -> str
 
 def _keep_last_resort(runtime: Runtime, event: Event, situation: Situation) -> None:
     ticket = event.ticket
-    if event.last_resort is not None and situation.policy.capture and not (ticket.probe or ticket.unsaved):
-        tickets.write(runtime.home, dataclasses.replace(ticket, text=situation.policy.clean(event.last_resort)))
+    if event.last_resort is not None and situation.policy.capture and not ticket.probe:
+        write = tickets.write_over_spare if ticket.unsaved else tickets.write
+        write(runtime.home, dataclasses.replace(ticket, text=situation.policy.clean(event.last_resort)))
