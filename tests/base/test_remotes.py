@@ -199,3 +199,13 @@ def test_projects_of_an_earlier_release_keep_their_ids_and_join(sandbox, monkeyp
     with sandbox.runtime() as runtime:
         assert projects.identify(runtime.db, locate(new)) in (kept, joined)
         assert register(sandbox, first) == register(sandbox, new) == projects.current_id(runtime.db, joined) == kept
+
+
+def test_nuls_that_a_crash_left_end_a_value_as_they_do_for_git(sandbox):
+    upstream = sandbox.repository("upstream", "git@github.com:acme/shop")
+    damaged = f'[remote "origin"]\nurl = {upstream.as_posix()}\0\0k\n[include]\npath = ~\0\n'
+    write(sandbox, {REPOSITORY: damaged, "shop/.git/commondir": "\0" * 6})
+    rule(sandbox)
+    assert (place := locate(sandbox.project)).remote == "github.com/acme/shop"
+    with sandbox.runtime() as runtime:
+        assert runtime.policy(place).mode == "off"

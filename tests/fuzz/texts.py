@@ -5,7 +5,7 @@ import io
 import json
 from datetime import date
 
-from remora.base.repository import git_config, names, reftable, remotes, ssh_config
+from remora.base.repository import git_config, locate, names, reftable, remotes, ssh_config
 from remora.notes import markdown, shared_format
 from remora.recall import query
 from remora.rules import detection, meaning
@@ -67,15 +67,17 @@ def note(data):
 
 
 def git_files(data):
-    """The input is a repository's config, an SSH config, a reftable and a remote's URL. Nothing is included."""
+    """The input is a repository's config and HEAD, an SSH config, a reftable and a remote's URL. Nothing is included."""
     folder, content = FOLDER / ".git", data[4:].lower().replace(b"include", b"exclude")
     (folder / "reftable").mkdir(parents=True, exist_ok=True)
     (folder / "reftable/tables.list").write_text("table")
     (folder / "reftable/table").write_bytes(data[4:])
     (folder / "config").write_bytes(content)
+    (folder / "HEAD").write_bytes(content)
     for cached in (git_config._parse, ssh_config._parse):
         cached.cache_clear()  # the file's clock is too coarse
     remotes.of_repository(folder, follow=0)
+    locate(FOLDER)
     ssh_config.hosts("work", f"ssh -F {folder}/config")
     reftable.head(folder)
     names.canonical(names.normalise_remote(text_of(data)))

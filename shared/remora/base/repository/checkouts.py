@@ -1,6 +1,7 @@
 """Where git keeps a checkout's files."""
 
 import os
+import re
 from pathlib import Path
 
 MAX_CLONES_FOLLOWED = 4
@@ -29,7 +30,8 @@ def birthmark(git_folder: Path) -> str | None:
 
 
 def read_text(path: Path) -> str:
+    """A crash can leave NULs in a file. No path may hold one, and git ends a value at the first."""
     try:
-        return path.read_text("utf-8", "replace").strip()
+        return re.sub("\0.*", "", path.read_text("utf-8", "replace")).strip()
     except OSError:
         return ""
