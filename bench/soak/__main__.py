@@ -34,6 +34,7 @@ from tests.support.sandbox import tool
 FAULTY_SHARE = 0.7
 WATCHED_SHARE = 0.8  # from here on, the worker's memory is recorded
 BLOCKED_SECONDS = 2.0
+LISTED_HOOKS = 20
 
 
 def live_through(machine: Machine, users: Users, faults: Faults) -> list[float]:
@@ -100,17 +101,20 @@ def soak(machine: Machine, member: Member, faults: Faults, turns: int) -> bool:
     backend = differences(users.accounts, lambda account: account.said, member.messages)
     client.stop(machine.home)
     time.sleep(2)
-    slow, strays = sum(seconds > BLOCKED_SECONDS for seconds in machine.seconds), machine.processes()
+    slow, strays = sum(run.seconds > BLOCKED_SECONDS for run in machine.runs), machine.processes()
+    slowest = sorted(machine.runs, reverse=True)[: max(slow, LISTED_HOOKS)]
+    for run in slowest:
+        print("{:.2f} s: the {} hook for {} {}, after {}".format(*run), file=sys.stderr)
     ran = sum(len(account.commands) for account in users.accounts)
     rows = [
-        ("Turns, commands, sessions, hook runs", (users.done, ran, len(users.accounts), len(machine.seconds))),
+        ("Turns, commands, sessions, hook runs", (users.done, ran, len(users.accounts), len(machine.runs))),
         ("Hooks that said something", json.dumps(+machine.answers)),
         ("Faults", json.dumps(faults.counts | {"torn_line": users.torn_lines})),
         ("Journal: lost, doubled, sessions out of order", journal),
         ("Commands: likewise", work),
         ("Backend: likewise", backend),
         ("Hooks that failed", f"{len(machine.failures)} {machine.failures[:3]}"),
-        ("Hooks over 2 s", f"{slow} (slowest {max(machine.seconds):.2f} s)"),
+        ("Hooks over 2 s", f"{slow} (slowest {slowest[0].seconds:.2f} s)"),
         ("Stray processes", strays),
         ("Worker MB in each quarter of the last 20%, as medians", medians_of_quarters(megabytes)),
         ("Worker MB at most, in that time", max(megabytes)),

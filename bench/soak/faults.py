@@ -35,6 +35,7 @@ class Faults:
         time.sleep(self.random.uniform(0.5, 4))
 
     def strike(self, fault: Callable[[], None]) -> None:
+        self.machine.last_fault = fault.__name__
         fault()
         self.proxy.sent.clear()  # nothing here reads it
         self.counts[fault.__name__] += 1

@@ -8,6 +8,7 @@ import sys
 import time
 from collections import Counter
 from pathlib import Path
+from typing import NamedTuple
 
 import remora_installers
 from bench.common import process_status
@@ -18,6 +19,14 @@ from tests.support.sandbox import Sandbox
 from tests.upgrade.release import HARNESSES, unpack
 
 PING = b'{"operation": "ping", "build": 0}\n'  # a worker of the release would give way to our own build
+
+
+class Run(NamedTuple):
+    seconds: float
+    code: str
+    harness: str
+    event: str
+    last_fault: str
 
 
 class Machine:
@@ -35,7 +44,8 @@ class Machine:
         os.environ.update(sandbox.env)
         self.current = Environment(sandbox, root / "current")
         self.hooks: dict[str, dict[str, list[str]]] = {}
-        self.seconds: list[float] = []
+        self.runs: list[Run] = []
+        self.last_fault = ""
         self.failures: list[str] = []
         self.answers: Counter[str] = Counter()
         self.is_upgraded = False
@@ -59,9 +69,9 @@ class Machine:
         """Run the hook that is installed for the event, if there is one, and return its output."""
         if not (command := self.hooks[harness].get(event)):
             return {}
-        began = time.perf_counter()
+        began, code = time.perf_counter(), "current" if self.is_upgraded else "release"
         done = subprocess.run(command, input=json.dumps(payload).encode(), capture_output=True, timeout=60)
-        self.seconds.append(time.perf_counter() - began)
+        self.runs.append(Run(time.perf_counter() - began, code, harness, event, self.last_fault))
         if done.returncode or done.stderr:
             self.failures.append(f"{harness} {event}: exit {done.returncode}, {done.stderr!r}")
             return {}
