@@ -67,7 +67,7 @@ def note(data):
 
 
 def git_files(data):
-    """The input is a repository's config and HEAD, an SSH config, a reftable and a remote's URL. Nothing is included."""
+    """The input is git's config and HEAD, an SSH config, a reftable and a remote's URL. Nothing is included."""
     folder, content = FOLDER / ".git", data[4:].lower().replace(b"include", b"exclude")
     (folder / "reftable").mkdir(parents=True, exist_ok=True)
     (folder / "reftable/tables.list").write_text("table")
