@@ -22,7 +22,7 @@ class Player:
     def __init__(self, root: Path, folder: Path) -> None:
         self.root, self.folder = root, folder
         self.home, residents = server.Home(root / "memory"), server.Residents()
-        self.runtime = server.Runtime(self.home, residents=residents)
+        self.runtime = server.events.Runtime(self.home, residents=residents)
         self.lanes = server.Lanes(self.home, residents, on_settled=lambda: None)._lanes
 
     def catch_up(self) -> None:
