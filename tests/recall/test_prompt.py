@@ -1,4 +1,5 @@
 import json
+from datetime import datetime
 from pathlib import Path
 
 import pytest
@@ -212,7 +213,7 @@ def test_narration_is_given_only_for_its_substance(either):
 
 
 def test_a_prompt_and_its_reply_share_a_date_and_the_replys_address(either):
-    _, reply = either.say("Put staging behind a pooler.", FACT, on="2025-01-01T12:00:00Z")
+    _, reply = either.say("Put staging behind a pooler.", FACT, on=datetime(2025, 1, 1, 12).astimezone().isoformat())
     assert either.context("Which port does the staging database listen on?").splitlines()[2:4] == [
         "- [2025-01-01] User: Put staging behind a pooler.",
         f"  Agent: {FACT} (viking://local/messages/{reply})",
