@@ -24,14 +24,14 @@ def install(path: Path) -> None:
             super().__init__(network, *arguments, **options)
             self.network_hash = hashlib.sha256(Path(network).read_bytes()).digest()
 
-        def run(self, names, inputs):
+        def run(self, names, inputs, options=None):
             ids = inputs["input_ids"]
             key = hashlib.sha256(self.network_hash + ids.tobytes()).digest()
             with one_at_a_time:
                 row = db.execute("SELECT data FROM vectors WHERE key = ?", (key,)).fetchone()
             if row:
                 return [np.frombuffer(row[0], np.float32).reshape(len(ids), -1)]
-            output = super().run(names, inputs)[0]
+            output = super().run(names, inputs, options)[0]
             pooled = output.mean(axis=1) if output.ndim == 3 else output
             with one_at_a_time:
                 db.execute("INSERT OR IGNORE INTO vectors VALUES (?, ?)", (key, pooled.tobytes()))
