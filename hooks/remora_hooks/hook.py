@@ -54,12 +54,14 @@ def run(
         if not is_absolute(home):
             home = sys.argv[2]
         event = sys.argv[3]
-        _thread.start_new_thread(_leave_at_deadline, (home, harness, event))
+        _thread.start_new_thread(_leave_at, (time.monotonic() + DEADLINE_SECONDS, home, harness, event))
         try:
             raw = _read_input()
             is_off = variable("REMORA_OFF") not in ("", "0")
-            if (is_off or home != sys.argv[2]) and event not in TOOL_EVENTS:
-                _stand_aside(sys.argv[2], harness)
+            if (is_off or home != sys.argv[2]) and event not in TOOL_EVENTS and not variable("REMORA_PROBE"):
+                from remora_hooks import spool
+
+                spool.mark_aside(sys.argv[2], harness)
             if is_off:
                 return
             from remora_hooks import wire
@@ -113,12 +115,13 @@ def _relay(
     if isinstance(text := payload.get(reply), str):
         ticket["reply_length"] = len(text.strip())
     if "probe" not in ticket:
-        content = wire.write(ticket).encode()
         try:
-            spool.write_ticket(home, content, ticket["at"])
+            if failure := spool.write_ticket(home, wire.write(ticket).encode(), ticket["at"]):
+                ticket["in_spare"] = True
         except OSError as error:
-            ticket["unsaved"] = error.strerror or "unknown cause"
-            ticket["in_spare"] = spool.write_over_spare(home, content, ticket["at"])
+            failure = error
+        if failure:
+            ticket["unsaved"] = failure.strerror or "unknown cause"
     if _is_being_set_up():
         return
     if (answer := _ask(home, ticket, raw)) is not None:
@@ -147,16 +150,6 @@ def _ask(home: str, ticket: "dict[str, Any]", raw: bytes) -> bytes | None:
 def _is_being_set_up() -> bool:
     """A plugin runs the hooks from its own files until remora is installed. They can only leave tickets."""
     return bool(variable("REMORA_TICKET_ONLY"))
-
-
-def _stand_aside(installed_home: str, harness: str) -> None:
-    """Leave only the time, so that a session which this home will not get is not taken for a sign of dead hooks."""
-    flags = os.O_WRONLY | os.O_CREAT | os.O_TRUNC
-    try:
-        if not variable("REMORA_PROBE"):
-            os.close(os.open(f"{installed_home}/installs/{harness}.aside", flags, 0o600))
-    except OSError:
-        return
 
 
 def _handle_here(home: str, ticket: dict[str, object], payload: dict[str, object]) -> bytes:
@@ -203,12 +196,12 @@ def _report(home: str, harness: str, cause: str) -> None:
     spool.write_problem(home, f"{harness}.hook", cause)
 
 
-def _leave_at_deadline(home: str, harness: str, event: str) -> None:
+def _leave_at(deadline: float, home: str, harness: str, event: str) -> None:
     try:
-        time.sleep(DEADLINE_SECONDS - TIDYING_SECONDS)
+        time.sleep(max(deadline - TIDYING_SECONDS - time.monotonic(), 0))
         # On a busy machine that can take half a second, so it is not waited for.
         _thread.start_new_thread(_prepare_to_leave, (home, harness, event))
-        time.sleep(TIDYING_SECONDS)
+        time.sleep(max(deadline - time.monotonic(), 0))
     finally:
         os._exit(0)
 
@@ -219,4 +212,4 @@ def _prepare_to_leave(home: str, harness: str, event: str) -> None:
         from remora_hooks import relay
 
         relay.start_worker(home)
-    _report(home, harness, f"the {event} hook gave up after {DEADLINE_SECONDS} s")
+    _report(home, harness, f"the {event} hook was too slow, and is cut off after {DEADLINE_SECONDS} s")

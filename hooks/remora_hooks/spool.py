@@ -10,9 +10,15 @@ SPARE_BYTES = 4096
 NEW_FILE = os.O_WRONLY | os.O_CREAT | os.O_TRUNC
 
 
-def write_ticket(home: str, content: bytes, at: int) -> None:
-    """Queue work for the worker."""
-    _publish(home, "tickets", _ticket_name(at), content)
+def write_ticket(home: str, content: bytes, at: int) -> OSError | None:
+    """Queue work for the worker. If that took a spare, returns the error that made it necessary."""
+    try:
+        _publish(home, "tickets", _ticket_name(at), content)
+    except OSError as error:
+        if not _write_over_spare(home, content, at):
+            raise
+        return error
+    return None
 
 
 def lay_by_spares(home: str, count: int) -> None:
@@ -22,22 +28,18 @@ def lay_by_spares(home: str, count: int) -> None:
         _finish(os.open(draft, NEW_FILE, 0o600), b" " * SPARE_BYTES, draft, f"{folder}/{name}")
 
 
-def write_over_spare(home: str, content: bytes, at: int) -> bool:
-    """Queue work on a full disk, where writing over a file still works. Returns whether it did."""
-    draft = _draft(home, "tickets")
-    try:
-        if len(content) > SPARE_BYTES or not _take_spare(f"{home}/tickets", draft):
-            return False
-        _finish(os.open(draft, os.O_WRONLY), content, draft, f"{home}/tickets/{_ticket_name(at)}")
-    except OSError:
-        return False
-    return True
-
-
 def write_problem(home: str, area: str, cause: str) -> None:
     """Keep the latest cause of failure in one area. Never raises: the disk may be the problem."""
     try:
         _publish(home, "problems", area, cause.encode("utf-8", "replace"))
+    except OSError:
+        return
+
+
+def mark_aside(home: str, harness: str) -> None:
+    """Leave only the time, so that a session which this home will not get is not taken for a sign of dead hooks."""
+    try:
+        os.close(os.open(f"{home}/installs/{harness}.aside", NEW_FILE, 0o600))
     except OSError:
         return
 
@@ -50,6 +52,18 @@ def _ticket_name(at: int) -> str:
 
 def _draft(home: str, folder: str) -> str:
     return f"{home}/{folder}/.{os.getpid()}-{_thread.get_ident()}"
+
+
+def _write_over_spare(home: str, content: bytes, at: int) -> bool:
+    """On a full disk, writing over a file still works."""
+    draft = _draft(home, "tickets")
+    try:
+        if len(content) > SPARE_BYTES or not _take_spare(f"{home}/tickets", draft):
+            return False
+        _finish(os.open(draft, os.O_WRONLY), content, draft, f"{home}/tickets/{_ticket_name(at)}")
+    except OSError:
+        return False
+    return True
 
 
 def _take_spare(folder: str, draft: str) -> bool:

@@ -61,7 +61,7 @@ def test_stdin_that_never_closes(sandbox):
     command = sandbox.hook_command("claude", "user-prompt-submit")
     with subprocess.Popen(command, stdin=subprocess.PIPE, env=sandbox.env) as hook:
         assert hook.wait(30) == 0
-    assert "gave up" in findings(sandbox)
+    assert "was too slow" in findings(sandbox)
 
 
 def test_a_hook_leaves_though_it_hangs_while_it_reports_that_it_gave_up(sandbox):
@@ -89,15 +89,16 @@ def test_remora_off(sandbox):
     assert [path.name for path in sandbox.home.root.iterdir()] == ["config.toml"]
 
 
-def test_a_broken_config_is_told_once_and_capture_waits_for_the_fix(sandbox):
+def test_a_broken_config_and_the_waiting_capture_are_each_told_once(sandbox):
     session = ClaudeSession(sandbox)
     sandbox.flush()
     sandbox.home.config.write_text("[recall\n")
     assert "config.toml is not valid TOML" in notice(session)
+    assert "not valid TOML" in sandbox.run("flush", check=False).stderr
+    assert notice(session).startswith("remora: capture is waiting: ")
+    assert notice(session) == ""
     session.turn("We deploy with Nomad.", "Noted.")
     assert "not valid TOML" in sandbox.run("flush", check=False).stderr
-    # Capture tells that it waits, unless the turn's own prompt came late enough to hear that.
-    assert notice(session).partition("/")[0] in ("", "remora: capture is waiting: ")
     assert notice(session) == ""
     assert "not valid TOML" in findings(sandbox)
     sandbox.configure()

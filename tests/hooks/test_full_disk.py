@@ -10,7 +10,7 @@ import pytest
 
 from remora.base import tickets
 from remora_hooks import spool
-from tests.support.sandbox import wait_until
+from tests.support.sandbox import skip_or_fail, wait_until
 from tests.support.transcripts import ClaudeSession
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it mounts a tmpfs")
@@ -20,7 +20,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it mounts a tmp
 def full_disk(sandbox):
     root = sandbox.home.root
     if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=16m,mode=700", "tmpfs", root]).returncode:
-        pytest.skip("this user may not mount a file system")
+        skip_or_fail("this user may not mount a file system")
     sandbox.configure()
 
     @contextlib.contextmanager
@@ -84,3 +84,15 @@ def test_words_that_only_zcodes_hooks_carry_are_kept(sandbox, full_disk):
     sandbox.flush()
     kept = [each["text"] for each in sandbox.turns("zcode:sess_1")]
     assert kept == ["Ship it with password=[REDACTED secret]", "Done."]
+
+
+def test_words_that_fit_in_no_spare_wait_in_the_worker(sandbox, full_disk):
+    ClaudeSession(sandbox).turn("We deploy with Nomad.", "Noted.")
+    sandbox.flush()
+    turn = {"session_id": "sess_1", "turnId": "turn_1", "cwd": str(sandbox.project)}
+    prompt = "Ship it. " * spool.SPARE_BYTES + "Now."
+    with full_disk():
+        sandbox.hook("zcode", "user-prompt-submit", turn | {"prompt": prompt})
+    sandbox.hook("zcode", "stop", turn | {"last_assistant_message": "Done."})
+    sandbox.flush()
+    assert [each["text"] for each in sandbox.turns("zcode:sess_1")] == [prompt, "Done."]

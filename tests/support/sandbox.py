@@ -15,6 +15,7 @@ from remora import Memory
 from remora.base.home import Home
 from remora.runtime import Runtime
 from remora.worker import client
+from remora_hooks import spool
 from remora_installers.program import Program
 from tests.support import systems
 
@@ -124,6 +125,10 @@ class Sandbox:
             if session not in [known.id for known in memory.sessions(all_projects=True)]:
                 return []
             return [{"role": message.role, "text": message.content} for message in memory.messages(session, 0)]
+
+    def tickets(self):
+        """Whatever lies in their folder, apart from the spares."""
+        return [path for path in self.home.root.glob("tickets/*") if path.suffix != spool.SPARE_SUFFIX]
 
     def holds(self, text):
         """The files of the home whose bytes hold the text."""

@@ -34,7 +34,7 @@ class Conversation(ClaudeSession):
     def check(self):
         self.sandbox.flush()
         assert [turn["text"] for turn in self.sandbox.turns(self.name)] == self.said
-        assert not list(self.sandbox.home.root.glob("tickets/*.json"))
+        assert not self.sandbox.tickets()
         assert rows(self.sandbox, "PRAGMA integrity_check") == [("ok",)]
 
 

@@ -232,4 +232,4 @@ def test_the_hooks_leave_nothing_on_disk_and_start_no_worker(bench, sandbox):
     sandbox.flush()
     assert sandbox.hook("claude", "pre-tool-use", call, {"REMORA_OFF": "1"}) is None
     assert [RULE in sandbox.context("claude", event, call) for event in TOOL_EVENTS] == [True, False, False, False]
-    assert not [*sandbox.holds("wombat"), *sandbox.holds("install requests"), *sandbox.home.root.glob("tickets/*.json")]
+    assert not [*sandbox.holds("wombat"), *sandbox.holds("install requests"), *sandbox.tickets()]

@@ -37,11 +37,6 @@ def write(home: Home, ticket: Ticket) -> None:
     spool.write_ticket(str(home.root), json.dumps(asdict(ticket)).encode(), ticket.at)
 
 
-def write_over_spare(home: Home, ticket: Ticket) -> None:
-    """On a full disk, if there is a spare and the ticket fits in it."""
-    spool.write_over_spare(str(home.root), json.dumps(asdict(ticket)).encode(), ticket.at)
-
-
 class Reserve:
     """For a full disk, the worker lays by spare tickets. What finds no spare waits in its memory."""
 
@@ -53,7 +48,10 @@ class Reserve:
         if ticket.unsaved:
             self._lacks_spares = True
             if not ticket.in_spare:
-                self._unsaved.append(ticket)
+                self.hold(ticket)
+
+    def hold(self, ticket: Ticket) -> None:
+        self._unsaved.append(ticket)
 
     def restore(self, home: Home) -> None:
         """Raises OSError if a ticket still finds no room."""

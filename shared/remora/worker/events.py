@@ -191,6 +191,13 @@ def _notice_waiting(runtime: Runtime, event: Event, situation: Situation) -> str
 
 def _keep_last_resort(runtime: Runtime, event: Event, situation: Situation) -> None:
     ticket = event.ticket
-    if event.last_resort is not None and situation.policy.capture and not ticket.probe:
-        write = tickets.write_over_spare if ticket.unsaved else tickets.write
-        write(runtime.home, dataclasses.replace(ticket, text=situation.policy.clean(event.last_resort)))
+    if event.last_resort is None or not situation.policy.capture or ticket.probe:
+        return
+    with_text = dataclasses.replace(ticket, text=situation.policy.clean(event.last_resort))
+    try:
+        tickets.write(runtime.home, with_text)
+    except OSError:
+        if runtime.residents:
+            runtime.residents.get(tickets.Reserve).hold(with_text)
+        elif not ticket.unsaved:  # or that is told already, and recall can go on
+            raise

@@ -1,6 +1,7 @@
 """Work through the tickets that hooks have left."""
 
 import logging
+import time
 from pathlib import Path
 
 from remora import harnesses
@@ -21,6 +22,7 @@ ORDER = 10
 REPLY_WAIT_MILLISECONDS = 1500
 REPLY_POLL_SECONDS = 0.05
 RETRY_SECONDS = 15.0
+RESTORE_SECONDS = 1.0
 SWEEP_DAYS = 30
 SWEEP_SESSIONS = 20
 
@@ -41,9 +43,12 @@ class Job:
         db = self.runtime.db
         before, self.signalled = changes.latest(db), False
         held: dict[str, str] = {}  # sessions whose later tickets must wait, with the failure if any
+        restored_at = time.monotonic()
         for path in tickets.waiting(self.runtime.home):
             self._work(path, held)
-            self.reserve.restore(self.runtime.home)  # a backlog can take minutes
+            if time.monotonic() - restored_at > RESTORE_SECONDS:  # a backlog can take minutes
+                self.reserve.restore(self.runtime.home)
+                restored_at = time.monotonic()
         if self.sweep_due or urgent:
             self._sweep(skip=set(held))
 
