@@ -9,7 +9,7 @@ from remora.api.caller import Caller
 from remora.base import addresses, clock
 from remora.base.errors import RemoraError
 from remora.forget import erasure
-from remora.forget.selection import Target, resolve
+from remora.forget.selection import Target, of_targets, resolve
 from remora.journal import actions, messages, notes, sessions, summary_tree, tombstones
 from remora.journal.messages import Message
 from remora.journal.notes import Note
@@ -47,11 +47,11 @@ def find(caller: Caller, name: str, *, erasing: bool = False) -> Target:
     shared.refuse_change(caller.runtime, caller.place, name)
     workspace.refresh(caller.runtime)
     target = resolve(db, caller.whole(name, erasing=erasing))
-    caller.admit(name, project_of(caller, target))
+    caller.admit(name, _project_of(caller, target))
     return target
 
 
-def project_of(caller: Caller, target: Target) -> str | None:
+def _project_of(caller: Caller, target: Target) -> str | None:
     db = caller.runtime.db
     message = messages.get(db, target.id) if target.kind == "message" else None
     session = message.session if message else target.id
@@ -128,17 +128,17 @@ def listing(caller: Caller, address: str) -> list[str]:
     ]
 
 
-def forget(caller: Caller, names: Sequence[str]) -> list[str]:
+def forget(caller: Caller, names: Sequence[str]) -> dict[str, str | None]:
+    """The ids and a server's addresses that were erased, each with its project here."""
     elsewhere = {name: space for name in names if (space := space_of(caller, name))}
-    local = [name for name in names if name not in elsewhere]
-    targets = dict.fromkeys(find(caller, name, erasing=True) for name in local)
-    local = [caller.whole(name, erasing=True) for name in local]
+    targets = [find(caller, name, erasing=True) for name in names if name not in elsewhere]
+    projects = {target.id: _project_of(caller, target) for target in targets}
     for name, space in elsewhere.items():
         space.forget(caller, name)
-    if local:
-        erasure.forget(caller.runtime, local)
+    if targets:
+        erasure.erase(caller.runtime, of_targets(caller.runtime.db, targets), "forgotten")
     caller.worker.wake()
-    return [*(target.id for target in targets), *elsewhere]
+    return projects | dict.fromkeys(elsewhere)
 
 
 def published(caller: Caller, note_id: str) -> list[str]:

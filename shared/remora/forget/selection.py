@@ -49,11 +49,15 @@ def resolve(db: Connection, name: str) -> Target:
 def by_name(runtime: Runtime, names: Sequence[str]) -> Selection:
     """Ids or addresses. One that is unknown is an error."""
     workspace.refresh(runtime)
+    return of_targets(runtime.db, [resolve(runtime.db, name) for name in names])
+
+
+def of_targets(db: Connection, targets: Sequence[Target]) -> Selection:
     ids: dict[str, list[str]] = {"session": [], "message": [], "note": []}
-    for target in dict.fromkeys(resolve(runtime.db, name) for name in names):
+    for target in dict.fromkeys(targets):
         ids[target.kind].append(target.id)
         if target.kind == "session":
-            ids["message"] += erasures.messages_between(runtime.db, "session", target.id, -END_OF_TIME, END_OF_TIME)
+            ids["message"] += erasures.messages_between(db, "session", target.id, -END_OF_TIME, END_OF_TIME)
     return Selection(list(dict.fromkeys(ids["message"])), ids["note"], ids["session"])
 
 

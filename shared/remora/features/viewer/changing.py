@@ -55,10 +55,8 @@ def forget(caller: Caller, name: str, revision: str | None = None, messages: int
         deciding.check_note(caller, name, revision)
     if messages is not None:
         deciding.check_session(caller, name, messages)
-    project = addressing.project_of(caller, addressing.find(caller, name, erasing=True))
-    where = InProject(caller, project) if project else caller
-    addressing.forget(caller, [name])
-    return forgetting.leftovers(where)
+    (project,) = addressing.forget(caller, [name]).values()
+    return forgetting.leftovers(InProject(caller, project) if project else caller)
 
 
 def add_rule(caller: Caller, project: str, text: str, scope: Scope) -> None:
