@@ -49,9 +49,13 @@ def test_a_link_to_a_missing_file_is_not_taken_for_no_rules(home):
         user_settings(home)
 
 
-def test_a_validated_config_loads_again_without_pydantic(home):
-    home.config.write_text("[recall]\nmax_tokens = 5")
-    user_settings(home)
+@pytest.mark.parametrize("by_hand", [True, False])
+def test_a_validated_config_loads_again_without_pydantic(home, by_hand):
+    if by_hand:
+        home.config.write_text("[recall]\nmax_tokens = 5")
+        user_settings(home)
+    else:
+        editing.update(home, {"recall.max_tokens": 5})
     program = (
         "import sys, remora.worker.events, remora.base.home as h, remora.config.loading as c;"
         "print(c.user_settings(h.Home.find(sys.argv[1])).recall.max_tokens, 'pydantic' in sys.modules)"

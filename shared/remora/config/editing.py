@@ -26,3 +26,4 @@ def update(home: Home, values: Mapping[str, object]) -> None:
     if (after := tomlkit.dumps(document)) != before:
         home.make()
         files.write_atomically(home.config, after.encode())
+        user_settings(home)  # into the cache, or the worker would import pydantic and keep its 9 MB

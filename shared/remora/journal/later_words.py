@@ -62,7 +62,7 @@ def shelf_count(db: Connection, project: str) -> int:
     return len(db.execute(SHELVES, (project, index.ALL_PROJECTS)).fetchall())
 
 
-def short_documents(db: Connection, project: str, wanted: Sequence[Iterable[str]], limit: int) -> list[Document]:
+def short_documents(db: Connection, project: str, wanted: Sequence[Iterable[str]], limit: int) -> Iterator[Document]:
     """The newest of those that hold a term of each list in `wanted`."""
     match = " AND ".join("(" + " OR ".join(f'"{term}"' for term in terms) + ")" for terms in wanted)
     found = (
@@ -73,7 +73,7 @@ def short_documents(db: Connection, project: str, wanted: Sequence[Iterable[str]
     return _documents(db, f"d.number IN ({found})", project, match, limit)
 
 
-def short_documents_after(db: Connection, project: str, number: int) -> list[Document]:
+def short_documents_after(db: Connection, project: str, number: int) -> Iterator[Document]:
     return _documents(db, f"d.number > ?3 AND +shelf IN ({SHELVES}) AND {SHORT}", project, number)
 
 
@@ -92,13 +92,14 @@ def of_documents(db: Connection, numbers: Iterable[int]) -> list[Words]:
     return list(map(_own, rows))
 
 
-def _documents(db: Connection, where: str, project: str, *values: object) -> list[Document]:
+def _documents(db: Connection, where: str, project: str, *values: object) -> Iterator[Document]:
+    """One at a time: as sets, two thousand would take 6 MB."""
     rows = db.execute(
         f"SELECT d.number, coalesce(m.created_at, n.updated_at, 0), terms FROM documents d {SOURCES}"
         f" WHERE {where} AND (from_user OR {ENDS_EXCHANGE}) ORDER BY d.number",
         (project, index.ALL_PROJECTS, *values),
     )
-    return [Document(number, at, frozenset(terms.split())) for number, at, terms in rows]
+    return (Document(number, at, frozenset(terms.split())) for number, at, terms in rows)
 
 
 def _own(row: Sequence[object]) -> Words:

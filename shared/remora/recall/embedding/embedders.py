@@ -4,7 +4,7 @@ import os
 import re
 import threading
 import time
-from collections import OrderedDict
+from collections import OrderedDict, deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
@@ -23,7 +23,6 @@ Vectors = NDArray[np.float32]
 
 MAX_TOKENS = 256
 QUERY_TOKENS = 48  # each one adds to the time that a prompt waits
-MAX_THREADS = 2  # that embed documents; each further one takes 7 MB
 PATIENT_SECONDS = 30.0
 # Leaves a hook the time to answer by keyword.
 HOOK_SECONDS = 0.8
@@ -114,6 +113,8 @@ class Embedder:
 
 
 class LocalEmbedder(Embedder):
+    batch = 64  # a thread is idle at the end of each
+
     def __init__(self, settings: EmbeddingSettings) -> None:
         os.environ.update(model.NO_TELEMETRY)
         import onnxruntime
@@ -138,7 +139,7 @@ class LocalEmbedder(Embedder):
             raise RemoraError(f"the model in {folder} cannot be used ({cause}); delete it and fetch it again") from None
 
     def rest(self) -> None:
-        # onnxruntime keeps the room that its longest texts needed, about 20 MB, until a run asks otherwise.
+        # onnxruntime keeps the room that its longest texts needed, about 12 MB, until a run asks otherwise.
         if self._longest > 2 * QUERY_TOKENS:
             self._longest = 0
             self._pooled(self._tokenizer.encode(BLANK).ids, self._shrinking)
@@ -151,17 +152,23 @@ class LocalEmbedder(Embedder):
 
     def _raw(self, texts: Sequence[str]) -> Vectors:
         # One at a time: in a quantised model a text's vector would depend on the rest of its batch.
-        distinct = sorted(set(texts), key=len, reverse=True)  # the longest first, so that the threads end together
-        tokens = [self._tokenizer.encode(text).ids for text in distinct]
-        self._longest = max([self._longest, *map(len, tokens)])
+        tokens = {text: self._tokenizer.encode(text).ids for text in dict.fromkeys(texts)}
+        self._longest = max([self._longest, *map(len, tokens.values())])
+        waiting, vectors = deque(sorted(tokens, key=lambda text: len(tokens[text]))), {}
 
-        def in_its_turn(ids: Sequence[int]) -> Any:
-            self.give_way()
-            return self._pooled(ids)
+        def work_through(take: Callable[[], str]) -> None:
+            while True:
+                try:
+                    text = take()
+                except IndexError:
+                    return
+                self.give_way()
+                vectors[text] = self._pooled(tokens[text])
 
+        # A thread begins at each end, since two long texts at once would take 9 MB more.
         # New threads have the priority of the caller, which is low in the background job.
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_THREADS)) as threads:
-            vectors = dict(zip(distinct, threads.map(in_its_turn, tokens), strict=True))
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, 2)) as threads:
+            list(threads.map(work_through, (waiting.pop, waiting.popleft)))
         return np.array([vectors[text] for text in texts], np.float32)
 
     def _pooled(self, tokens: Sequence[int], options: object = None) -> Any:

@@ -1,6 +1,7 @@
 """The worker's form of `told_changes.Listed`. It is kept, since the index is slow to list them, and as arrays."""
 
-from collections.abc import Sequence, Set
+from array import array
+from collections.abc import Iterable, Set
 from sqlite3 import Connection
 from typing import NamedTuple
 
@@ -25,12 +26,16 @@ class Packed(NamedTuple):
     def empty(cls) -> "Packed":
         return cls(np.zeros((0, 3), np.int64), np.zeros(0, np.int64), np.zeros(0, np.intp))
 
-    def followed_by(self, newer: Sequence[Document], most: int) -> "Packed":
-        if not newer:
+    def followed_by(self, newer: Iterable[Document], most: int) -> "Packed":
+        facts, new_hashes = array("q"), array("q")
+        for each in newer:
+            facts.extend((each.number, each.at, len(each.terms)))
+            new_hashes.extend(map(hash, each.terms))
+        if not facts:
             return self
-        added = np.array([(each.number, each.at, len(each.terms)) for each in newer], np.int64)
+        added = np.array(facts, np.int64).reshape(-1, 3)
         documents = np.concatenate([self.documents, added])
-        hashes = np.append(self.hashes, [hash(term) for each in newer for term in each.terms])
+        hashes = np.append(self.hashes, new_hashes)
         rows = np.append(self.rows, np.repeat(np.arange(len(self.documents), len(documents)), added[:, 2]))
         rows -= max(len(documents) - most, 0)
         order = np.argsort(hashes, kind="stable")  # which is quick where most are in order
@@ -67,8 +72,8 @@ class Cache:
         known = self._kept.get(project)
         if known and known.state == state and 0 <= latest - known.latest <= MAX_NEW_DOCUMENTS:
             new = later_words.short_documents_after(db, project, known.latest)
-            told = [each for each in new if not changes.index_terms().isdisjoint(each.terms)]
-            packed = known.packed.followed_by(told, MOST)
+            with_change = (each for each in new if not changes.index_terms().isdisjoint(each.terms))
+            packed = known.packed.followed_by(with_change, MOST)
         else:
             told = later_words.short_documents(db, project, [changes.index_terms()], MOST)
             packed = Packed.empty().followed_by(told, MOST)

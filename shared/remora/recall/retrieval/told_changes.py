@@ -30,7 +30,8 @@ class Listed(NamedTuple):
 
 def of_project(runtime: Runtime, project: str) -> Told:
     if runtime.residents is None:
-        return Listed(later_words.short_documents(runtime.db, project, [changes.index_terms()], MOST_WITHOUT_WORKER))
+        told = later_words.short_documents(runtime.db, project, [changes.index_terms()], MOST_WITHOUT_WORKER)
+        return Listed(list(told))
     from remora.recall.retrieval import kept_changes  # a hook that finds no worker never loads numpy
 
     return runtime.residents.get(kept_changes.Cache).of_project(runtime.db, project)
