@@ -99,7 +99,8 @@ def stage(config: str = "", *, home: Path | None = None) -> Iterator[Stage]:
         root = Path(folder)
         own, project = Home(home or root / "memory"), root / "shop"
         own.root.mkdir(0o700, exist_ok=True)
-        own.config.write_text(config)
+        if config:  # an install leaves none
+            own.config.write_text(config)
         subprocess.run(["git", "init", "-q", "-b", "main", project], check=True)
         try:
             yield Stage(root, own, project, {"HOME": folder, "REMORA_HOME": str(own.root), "PATH": os.environ["PATH"]})

@@ -119,9 +119,14 @@ def failure(here: Stage) -> float:
     return tool_call(here, "post-tool-use-failure", "Bash", error=error)
 
 
+def is_ours(here: Stage) -> bool:
+    """Another checkout need not give the same answers."""
+    return Path(here.packages).is_relative_to(REPOSITORY.resolve())
+
+
 def advised(here: Stage, event: str, expected: str, tool: str, given: dict[str, str], **fields: object) -> float:
     seconds = here.time_hook("claude", event, session_id=next(sessions), tool_name=tool, tool_input=given, **fields)
-    if Path(here.packages).is_relative_to(REPOSITORY.resolve()) and expected.encode() not in here.printed:
+    if is_ours(here) and expected.encode() not in here.printed:
         sys.exit(f"the {event} hook did not say {expected!r}")
     return seconds
 
@@ -149,7 +154,7 @@ def prompt(here: Stage, text: str = "") -> float:
 def unrelated_prompt(here: Stage) -> float:
     """In English, which the model reads in half as many tokens as made-up words."""
     seconds = prompt(here, " ".join(talk.random.sample(UNRELATED_WORDS, 12)))
-    if Path(here.packages).is_relative_to(REPOSITORY.resolve()) and here.printed:
+    if is_ours(here) and here.printed:
         sys.exit("a prompt on another subject was given something")
     return seconds
 

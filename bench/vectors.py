@@ -26,7 +26,7 @@ def measure(here: Stage, messages: int) -> list[object]:
     here.time([here.python, "-c", REMORA, "import"])
     here.flush()
     client.stop(here.home)
-    here.home.config.write_text("")
+    here.home.config.unlink()
     baseline = [here.time_baseline() for _ in range(20)]
     began, prompts = time.monotonic(), []
     with closing(sqlite3.connect(here.home.journal)) as db:

@@ -101,9 +101,10 @@ def soak(machine: Machine, member: Member, faults: Faults, turns: int) -> bool:
     backend = differences(users.accounts, lambda account: account.said, member.messages)
     client.stop(machine.home)
     time.sleep(2)
-    slow, strays = sum(run.seconds > BLOCKED_SECONDS for run in machine.runs), machine.processes()
-    slowest = sorted(machine.runs, reverse=True)[: max(slow, LISTED_HOOKS)]
-    for run in slowest:
+    strays, slowest = machine.processes(), sorted(machine.runs, reverse=True)
+    slow = Counter(run.code for run in slowest if run.seconds > BLOCKED_SECONDS)
+    longest = {run.code: run.seconds for run in reversed(slowest)}
+    for run in slowest[: max(slow.total(), LISTED_HOOKS)]:
         print("{:.2f} s: the {} hook for {} {}, after {}".format(*run), file=sys.stderr)
     ran = sum(len(account.commands) for account in users.accounts)
     rows = [
@@ -114,13 +115,13 @@ def soak(machine: Machine, member: Member, faults: Faults, turns: int) -> bool:
         ("Commands: likewise", work),
         ("Backend: likewise", backend),
         ("Hooks that failed", f"{len(machine.failures)} {machine.failures[:3]}"),
-        ("Hooks over 2 s", f"{slow} (slowest {slowest[0].seconds:.2f} s)"),
+        *((f"Hooks over 2 s, {code} code", f"{slow[code]} (slowest {most:.2f} s)") for code, most in longest.items()),
         ("Stray processes", strays),
         ("Worker MB in each quarter of the last 20%, as medians", medians_of_quarters(megabytes)),
         ("Worker MB at most, in that time", max(megabytes)),
     ]
     report(("Measure", "Result"), rows)
-    return not any([*journal, *work, *backend, machine.failures, slow, strays])
+    return not any([*journal, *work, *backend, machine.failures, slow["current"], strays])
 
 
 def main() -> int:
