@@ -201,7 +201,7 @@ def _leave_at(deadline: float, home: str, harness: str, event: str) -> None:
         time.sleep(max(deadline - TIDYING_SECONDS - time.monotonic(), 0))
         # On a busy machine that can take half a second, so it is not waited for.
         _thread.start_new_thread(_prepare_to_leave, (home, harness, event))
-        time.sleep(max(deadline - time.monotonic(), 0))
+        time.sleep(TIDYING_SECONDS)
     finally:
         os._exit(0)
 

@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -86,13 +87,18 @@ def test_words_that_only_zcodes_hooks_carry_are_kept(sandbox, full_disk):
     assert kept == ["Ship it with password=[REDACTED secret]", "Done."]
 
 
-def test_words_that_fit_in_no_spare_wait_in_the_worker(sandbox, full_disk):
-    ClaudeSession(sandbox).turn("We deploy with Nomad.", "Noted.")
-    sandbox.flush()
+@pytest.mark.parametrize("meanwhile", ["nothing", "it is stopped", "it would be idle"])
+def test_words_that_fit_in_no_spare_wait_in_the_worker(sandbox, full_disk, meanwhile):
+    sandbox.configure(worker={"idle_seconds": 3 if meanwhile == "it would be idle" else 600})
     turn = {"session_id": "sess_1", "turnId": "turn_1", "cwd": str(sandbox.project)}
     prompt = "Ship it. " * spool.SPARE_BYTES + "Now."
+    ClaudeSession(sandbox).turn("We deploy with Nomad.", "Noted.")
+    sandbox.flush()
     with full_disk():
         sandbox.hook("zcode", "user-prompt-submit", turn | {"prompt": prompt})
+        time.sleep(4 if meanwhile == "it would be idle" else 0.5)  # until capture has found no room
+    if meanwhile == "it is stopped":
+        sandbox.run("stop")
     sandbox.hook("zcode", "stop", turn | {"last_assistant_message": "Done."})
     sandbox.flush()
     assert [each["text"] for each in sandbox.turns("zcode:sess_1")] == [prompt, "Done."]

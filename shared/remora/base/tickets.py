@@ -2,6 +2,7 @@
 
 import json
 import os
+import threading
 from collections import deque
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -33,8 +34,9 @@ class Ticket:
         return cls(**{key: value for key, value in data.items() if key in cls.__dataclass_fields__})
 
 
-def write(home: Home, ticket: Ticket) -> None:
-    spool.write_ticket(str(home.root), json.dumps(asdict(ticket)).encode(), ticket.at)
+def write(home: Home, ticket: Ticket) -> bool:
+    """Returns whether that took a spare."""
+    return spool.write_ticket(str(home.root), json.dumps(asdict(ticket)).encode(), ticket.at) is not None
 
 
 class Reserve:
@@ -43,27 +45,38 @@ class Reserve:
     def __init__(self) -> None:
         self._unsaved: deque[Ticket] = deque(maxlen=MAX_UNSAVED)
         self._lacks_spares = True
+        self._restoring = threading.Lock()
+
+    @property
+    def holds_text(self) -> bool:
+        """Unlike the rest, it may be in no transcript."""
+        return any(ticket.text for ticket in self._unsaved.copy())
 
     def note(self, ticket: Ticket) -> None:
         if ticket.unsaved:
             self._lacks_spares = True
             if not ticket.in_spare:
-                self.hold(ticket)
+                self._unsaved.append(ticket)
 
-    def hold(self, ticket: Ticket) -> None:
-        self._unsaved.append(ticket)
+    def write(self, home: Home, ticket: Ticket) -> None:
+        try:
+            if write(home, ticket):
+                self._lacks_spares = True
+        except OSError:
+            self._unsaved.append(ticket)
 
     def restore(self, home: Home) -> None:
         """Raises OSError if a ticket still finds no room."""
-        while self._unsaved:
-            write(home, replace(self._unsaved[0], unsaved=""))
-            self._unsaved.popleft()
-        if self._lacks_spares:
-            self._lacks_spares = False
-            try:
-                spool.lay_by_spares(str(home.root), SPARES)
-            except OSError:
-                self._lacks_spares = True
+        with self._restoring:
+            while self._unsaved:
+                write(home, replace(self._unsaved[0], unsaved=""))
+                self._unsaved.popleft()
+            if self._lacks_spares:
+                self._lacks_spares = False
+                try:
+                    spool.lay_by_spares(str(home.root), SPARES)
+                except OSError:
+                    self._lacks_spares = True
 
 
 def read(path: Path) -> Ticket:

@@ -41,6 +41,7 @@ class Server:
         self.lock_file = lock.signature_file(home)
         self.lock_signature = files.signature(self.lock_file)
         self.residents = Residents()
+        self.reserve = self.residents.get(Reserve)
         self.channel = Channel()
         self.lanes = Lanes(home, self.residents, on_settled=self.channel.wake)
         self.requests: set[threading.Thread] = set()
@@ -67,6 +68,8 @@ class Server:
         for request in list(self.requests):
             request.join(SHUTDOWN_SECONDS)
         if self._holds_the_lock():
+            with contextlib.suppress(OSError):
+                self.reserve.restore(self.home)
             lock.unsign(self.home)
         log.info("worker %d left", os.getpid())
 
@@ -92,7 +95,8 @@ class Server:
             idle_seconds = 0
         if not self._holds_the_lock():
             return 0
-        if self.requests or self.lanes.has_work(counting_waits=idle_seconds > 0):
+        may_wait = idle_seconds > 0
+        if self.requests or self.lanes.has_work(counting_waits=may_wait) or (may_wait and self.reserve.holds_text):
             return None
         return max(self.last_request + max(idle_seconds, self.least_idle_seconds) - time.monotonic(), 0)
 
@@ -141,7 +145,7 @@ class Server:
 
     def _serve_event(self, caller: Caller, ticket: Ticket, body: bytes) -> None:
         self.served_hooks, self.released = True, False
-        self.residents.get(Reserve).note(ticket)
+        self.reserve.note(ticket)
         self.lanes.answering(+1)
         try:
             caller.send(relay.ACCEPTED)
