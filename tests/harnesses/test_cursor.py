@@ -221,3 +221,20 @@ def test_a_fork_within_the_minute_doubles_nothing_when_its_hook_is_read_late(rig
     fork.turn("three", "THREE")
     rig.work()
     assert fork.texts() == ["three", "THREE"]
+
+
+@pytest.mark.parametrize("turns", [2, 4])
+@pytest.mark.parametrize("last_has_stop", [True, False])
+def test_chats_that_say_the_same_in_one_minute_keep_it_though_the_worker_lags(rig, one_minute, turns, last_has_stop):
+    first, second = Cursor(rig), Cursor(rig)
+    second.fire = lambda event, **fields: rig.queue("cursor", event, second.input(event, **fields))
+    for chat in (first, second):
+        for _ in range(turns - 1):
+            chat.turn("yes", "Done.")
+        if last_has_stop:
+            chat.turn("yes", "Done.")
+        else:
+            chat.ask("yes")
+            chat.reply("Done.")
+    rig.restart()
+    assert [first.texts(), second.texts()] == [["yes", "Done."] * turns] * 2

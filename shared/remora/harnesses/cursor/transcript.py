@@ -45,15 +45,17 @@ def read(path: Path | None, folder: str | None, state: State, ticket: Ticket | N
         state["folder"] = folder or (workspaces.folder_of(project) if project else None)
     with records.opened(path) as file:
         lines = records.Lines(file, state.get("bookmark"))
-        reader = _Reader(lines, state, path.stem, project.name if project else "")
+        reader = _Reader(lines, dict(state), path.stem, project.name if project else "")
         reader.written_at = os.fstat(file.fileno()).st_mtime_ns // 1_000_000
-        is_complete = True
+        is_complete, is_opening = True, not state.get("turns")
         for record in lines:
             if not (is_complete := reader.take(record or {}, ticket)):
                 break
             if reader.reading.is_full:
+                is_opening = False
                 yield reader.finish()
-        reading = reader.finish()
+        # Until the waiting hooks are counted, its opening cannot be told from a fork's copy of a chat that opens alike.
+        reading = Reading(state) if is_opening and reader.awaits_hooks else reader.finish()
     if ticket and ticket.event == Kind.STOP and is_complete:
         reading.awaiting_reply = bool(reading.state.get("asked")) or not reading.state.get("ended")
     yield reading
@@ -83,6 +85,7 @@ class _Reader:
         self.reading = Reading({})
         self.written_at = 0
         self.hook_taken = 0  # the time of the latest hook that has dated a prompt
+        self.awaits_hooks = False
         self.read_to = lines.end
 
     def finish(self) -> Reading:
@@ -150,10 +153,12 @@ class _Reader:
             self.state["is_own"] = asked[0] <= self.written_at  # a copied prompt was there before the hook ran
             return Sent(asked[0], asked[0])
         self.state["asked"] = asked
+        latest = min(latest, self.written_at)
+        is_early = ticket is not None and ticket.at < latest
         if self.hook_taken >= earliest - HOOK_LEAD_MILLISECONDS:
             self.reading.not_copies.clear()  # that hook may be this prompt's, and what came before a fork's copy
-        latest = min(latest, self.written_at)
-        return None if ticket and ticket.at < latest else Sent(earliest, latest)
+            self.awaits_hooks = is_early
+        return None if is_early else Sent(earliest, latest)
 
     def _remember(self, number: int, turn: str, sent: Sent) -> Sent:
         """It comes after all that was read. If another turn had its place, the person went back to that message."""
