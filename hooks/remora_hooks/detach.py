@@ -9,13 +9,16 @@ import sys
 
 
 def _leave_if_another_stands_by(home: str) -> None:
-    """The worker would find this too, but only after imports that cost more than the hook that started it."""
+    """Holds the lock until the worker has done its imports and closes what it inherited.
+
+    Each hook that finds no worker starts one, and their imports together would starve the hooks.
+    """
     if sys.platform != "win32":
         import fcntl
 
         try:
-            with open(f"{home}/run/standby.lock", "rb") as lock:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            lock = os.open(f"{home}/run/standby.lock", os.O_RDONLY | os.O_CREAT, 0o600)
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             sys.exit()
         except OSError:

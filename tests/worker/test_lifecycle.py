@@ -6,6 +6,8 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from remora.base import tickets
 from remora.worker import client, lock
 from remora_hooks import detach, relay
@@ -117,3 +119,16 @@ def test_the_log_can_be_moved_and_turned_off(sandbox):
     sandbox.configure(log={"enabled": True, "path": str(sandbox.root / "own.log")})
     sandbox.flush()
     assert "started" in (sandbox.root / "own.log").read_text()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="there, each one imports before it leaves")
+def test_while_one_worker_is_loading_no_other_begins_to(sandbox):
+    (sandbox.root / "slow_to_load.py").write_text("print('loading', flush=True); input()")
+    sandbox.home.folder("run")
+    command = [sys.executable, "-P", detach.__file__, "slow_to_load", sandbox.home.root]
+    options = {"env": sandbox.env | {"PYTHONPATH": str(sandbox.root)}, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, stdin=subprocess.PIPE, **options) as first:
+        assert first.stdout.readline() == "loading\n"
+        assert subprocess.run(command, input="\n", **options).stdout == ""
+        first.communicate("\n")
+    assert subprocess.run(command, input="\n", **options).stdout == "loading\n"

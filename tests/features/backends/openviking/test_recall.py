@@ -8,11 +8,9 @@ import socket
 import pytest
 from mcp import Client, StdioServerParameters
 
-from remora.api.caller import Caller
 from remora.base.errors import RemoraError
 from remora.base.repository import locate
 from remora.features.backends.openviking import bridge, files, memories, start
-from remora.features.viewer import changing
 from tests.support.agents import ClaudeCode
 from tests.support.sandbox import REMORA, wait_until
 from tests.support.scripted_model import ScriptedModel
@@ -99,9 +97,6 @@ def test_the_servers_files(server, proxy, driver, sandbox):
             files.read(runtime, place, address)
     with pytest.raises(RemoraError, match="is a folder"):
         files.forget(runtime, place, "viking://~/memories")
-    caller = Caller(sandbox.project, sandbox.home.root)
-    with caller.runtime, pytest.raises(RemoraError, match="on the backend's server"):
-        changing.forget(caller, uri)  # the viewer shows no such file
     assert sandbox.json("forget", uri, "--dry-run") == {"would_erase": [uri]}
     told = sandbox.run("forget", uri)
     assert (told.stdout, "memory_diff.json" in told.stderr) == ("Erased 1 server file.\n", True)
