@@ -18,6 +18,10 @@ from tests.capture.writers.cursor import Cursor
 from tests.support.transcripts import ClaudeSession, sample_json, sample_lines
 
 
+def lag(rig, chat):
+    chat.fire = lambda event, **fields: rig.queue("cursor", event, chat.input(event, **fields))
+
+
 @pytest.fixture
 def session(rig):
     return Cursor(rig)
@@ -51,7 +55,7 @@ def test_the_sample_gives_the_persons_words_and_the_agents_calls(rig, session, s
 @pytest.mark.parametrize("worker_lags", [False, True])
 def test_a_pause_within_one_minute_takes_its_turns_and_no_other(rig, session, worker_lags):
     if worker_lags:
-        session.fire = lambda event, **fields: rig.queue("cursor", event, session.input(event, **fields))
+        lag(rig, session)
     session.turn("before", "kept")
     tombstones.black_out(rig.db, session.name, tick(), None, "paused")
     session.turn("walrus", "walrus")
@@ -217,24 +221,41 @@ def test_a_fork_within_the_minute_doubles_nothing_when_its_hook_is_read_late(rig
     for word in copied:
         session.turn(word, word.upper())
     fork = session.fork()
-    fork.fire = lambda event, **fields: rig.queue("cursor", event, fork.input(event, **fields))
+    lag(rig, fork)
     fork.turn("three", "THREE")
     rig.work()
     assert fork.texts() == ["three", "THREE"]
 
 
-@pytest.mark.parametrize("turns", [2, 4])
+@pytest.mark.parametrize(("turns", "lags_from"), [(2, 0), (4, 0), (4, 1), (4, 2)])
 @pytest.mark.parametrize("last_has_stop", [True, False])
-def test_chats_that_say_the_same_in_one_minute_keep_it_though_the_worker_lags(rig, one_minute, turns, last_has_stop):
+def test_chats_that_say_the_same_in_one_minute_keep_it_though_the_worker_lags(
+    rig, one_minute, turns, lags_from, last_has_stop
+):
     first, second = Cursor(rig), Cursor(rig)
-    second.fire = lambda event, **fields: rig.queue("cursor", event, second.input(event, **fields))
     for chat in (first, second):
-        for _ in range(turns - 1):
-            chat.turn("yes", "Done.")
-        if last_has_stop:
-            chat.turn("yes", "Done.")
-        else:
-            chat.ask("yes")
-            chat.reply("Done.")
+        for turn in range(turns):
+            if chat is second and turn == lags_from:
+                lag(rig, chat)
+            if last_has_stop or turn < turns - 1:
+                chat.turn("yes", "Done.")
+            else:
+                chat.ask("yes")
+                chat.reply("Done.")
     rig.restart()
     assert [first.texts(), second.texts()] == [["yes", "Done."] * turns] * 2
+
+
+def test_forks_that_go_on_alike_in_one_minute_keep_it_though_the_worker_lags(rig, session, one_minute):
+    session.write("user", "<timestamp>Monday, Jan 05, 2026, 09:00 AM (UTC)</timestamp>\n<user_query>one</user_query>")
+    session.reply("ONE")
+    session.fire("session-end")
+    first, second = session.fork(), session.fork()
+    for fork in (first, second):
+        fork.fire("session-start")
+        if fork is second:
+            lag(rig, fork)
+        for _ in range(3):
+            fork.turn("yes", "Done.")
+    rig.restart()
+    assert [first.texts(), second.texts()] == [["yes", "Done."] * 3] * 2

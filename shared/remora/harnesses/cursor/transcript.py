@@ -47,15 +47,15 @@ def read(path: Path | None, folder: str | None, state: State, ticket: Ticket | N
         lines = records.Lines(file, state.get("bookmark"))
         reader = _Reader(lines, dict(state), path.stem, project.name if project else "")
         reader.written_at = os.fstat(file.fileno()).st_mtime_ns // 1_000_000
-        is_complete, is_opening = True, not state.get("turns")
+        is_complete = True
         for record in lines:
             if not (is_complete := reader.take(record or {}, ticket)):
                 break
             if reader.reading.is_full:
-                is_opening = False
-                yield reader.finish()
-        # Until the waiting hooks are counted, its opening cannot be told from a fork's copy of a chat that opens alike.
-        reading = Reading(state) if is_opening and reader.awaits_hooks else reader.finish()
+                yield (reading := reader.finish())
+                state = reading.state
+        # Until the waiting hooks are counted, a fork's copy cannot be told from a chat that says the same.
+        reading = Reading(state) if reader.awaits_hooks else reader.finish()
     if ticket and ticket.event == Kind.STOP and is_complete:
         reading.awaiting_reply = bool(reading.state.get("asked")) or not reading.state.get("ended")
     yield reading
@@ -91,6 +91,8 @@ class _Reader:
     def finish(self) -> Reading:
         reading, self.reading = self.reading, Reading({})
         reading.has_ids_of_words = True
+        if reading.not_copies:
+            self.state["is_past_copy"] = True  # a fork's copy comes before its first turn of its own
         self.lines.end = self.read_to
         reading.state, reading.folder = {**self.state, "bookmark": self.lines.bookmark()}, self.state["folder"]
         return reading
@@ -155,7 +157,7 @@ class _Reader:
         self.state["asked"] = asked
         latest = min(latest, self.written_at)
         is_early = ticket is not None and ticket.at < latest
-        if self.hook_taken >= earliest - HOOK_LEAD_MILLISECONDS:
+        if self.hook_taken >= earliest - HOOK_LEAD_MILLISECONDS and not self.state.get("is_past_copy"):
             self.reading.not_copies.clear()  # that hook may be this prompt's, and what came before a fork's copy
             self.awaits_hooks = is_early
         return None if is_early else Sent(earliest, latest)
