@@ -16,10 +16,10 @@ if TYPE_CHECKING:
 # user's prompt. Installed commands keep this form for good.
 BOOT = "import sys;sys.path.append(sys.argv[1]);import remora_hooks.{harness} as h;h.main()"
 
-DEADLINE_SECONDS = 1.65
+DEADLINE_SECONDS = 1.5  # on a crowded machine, starting and ending the process can add 0.4
 TIDYING_SECONDS = 0.1  # the last part of that
 ACCEPT_SECONDS = 0.4
-ANSWER_SECONDS = 1.4
+ANSWER_SECONDS = 1.35  # above the most that `backend.search_seconds` may be
 MAX_INPUT_BYTES = 32 << 20
 MAX_PATH_BYTES = 4000
 MAX_NAME_BYTES = 255
