@@ -121,7 +121,7 @@ def soak(machine: Machine, member: Member, faults: Faults, turns: int) -> bool:
         ("Worker MB at most, in that time", max(megabytes)),
     ]
     report(("Measure", "Result"), rows)
-    return not any([*journal, *work, *backend, machine.failures, slow["current"], strays])
+    return not any([*journal, *work, *backend, machine.failures, slow, strays])
 
 
 def main() -> int:
