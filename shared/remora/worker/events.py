@@ -194,9 +194,11 @@ def _keep_last_resort(runtime: Runtime, event: Event, situation: Situation) -> N
     if event.last_resort is None or not situation.policy.capture or ticket.probe:
         return
     with_text = dataclasses.replace(ticket, text=situation.policy.clean(event.last_resort))
-    write = runtime.residents.get(tickets.Reserve).write if runtime.residents else tickets.write
+    if runtime.residents:
+        runtime.residents.get(tickets.Reserve).write(runtime.home, with_text)
+        return
     try:
-        write(runtime.home, with_text)
+        tickets.write(runtime.home, with_text)
     except OSError:
         if not ticket.unsaved:  # or that is told already, and recall can go on
             raise
