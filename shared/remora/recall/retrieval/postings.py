@@ -128,5 +128,7 @@ def _read(db: Connection, term: str, shelves: Sequence[int], first: int, last: i
 
 
 def _joined(newer: Postings, older: Postings) -> Postings:
+    if not len(newer.numbers):  # as for most terms, whose copies would leave holes in the heap
+        return older._replace(latest=newer.latest)
     numbers = np.concatenate([newer.numbers, older.numbers])
     return Postings(numbers, np.concatenate([newer.length_classes, older.length_classes]), older.oldest, newer.latest)
