@@ -93,7 +93,7 @@ def of_documents(db: Connection, numbers: Iterable[int]) -> list[Words]:
 
 
 def _documents(db: Connection, where: str, project: str, *values: object) -> Iterator[Document]:
-    """One at a time: as sets, two thousand would take 6 MB."""
+    """One at a time, since sets take far more room than the arrays that keep them."""
     rows = db.execute(
         f"SELECT d.number, coalesce(m.created_at, n.updated_at, 0), terms FROM documents d {SOURCES}"
         f" WHERE {where} AND (from_user OR {ENDS_EXCHANGE}) ORDER BY d.number",

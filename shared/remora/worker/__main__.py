@@ -19,7 +19,8 @@ HUNG_SECONDS = 5.0
 
 
 def main(root: str, *flags: str) -> None:
-    processes.become_daemon()  # the harness waits for its pipes, and its folder may be unmounted
+    # The harness waits for its pipes, and its folder may be unmounted. This also frees the standby lock of detach.py.
+    processes.become_daemon()
     config = next((Path(flag.partition("=")[2]) for flag in flags if flag.startswith("--config=")), None)
     home = Home(Path(root), config)
     if not home.root.is_dir():

@@ -139,7 +139,7 @@ class LocalEmbedder(Embedder):
             raise RemoraError(f"the model in {folder} cannot be used ({cause}); delete it and fetch it again") from None
 
     def rest(self) -> None:
-        # onnxruntime keeps the room that its longest texts needed, about 12 MB, until a run asks otherwise.
+        # onnxruntime keeps the room that its longest texts needed until a run asks otherwise.
         if self._longest > 2 * QUERY_TOKENS:
             self._longest = 0
             self._pooled(self._tokenizer.encode(BLANK).ids, self._shrinking)
