@@ -33,11 +33,13 @@ def stamp() -> str:
 def is_outdone(current: Path) -> bool:
     """Whether install.sh or another plugin has installed a later version than this one."""
 
-    def numbers(text: str) -> list[int]:
-        return [int(number) for number in re.findall(r"\d+", text)]
+    def rank(version: str) -> tuple[list[int], bool]:
+        release, *early = re.split("a|b|rc|dev", version)
+        return [int(number) for number in re.findall(r"\d+", release)], not early
 
     ours = tomllib.loads((CHECKOUT / "pyproject.toml").read_text("utf-8"))["project"]["version"]
-    return any(numbers(found.name) > numbers(ours) for found in current.glob("packages/remora-*.dist-info"))
+    installed = (found.stem.removeprefix("remora-") for found in current.glob("packages/remora-*.dist-info"))
+    return any(rank(version) > rank(ours) for version in installed)
 
 
 def install() -> str | None:

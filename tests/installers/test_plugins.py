@@ -144,7 +144,10 @@ def test_beside_an_install_it_adds_only_the_commands(sandbox, plugin, remora, pl
     assert (own.parent / "remora-recall.md").exists()
 
 
-@pytest.mark.parametrize(("installed", "replaced"), [("0.0.9", True), ("99.0", False)])
+@pytest.mark.parametrize(
+    ("installed", "replaced"),
+    [("0.0.9", True), (f"{generate.PROJECT['version']}rc1", True), ("99.0", False), ("99.0a1", False)],
+)
 def test_a_later_version_is_not_replaced(sandbox, plugin, installed, replaced):
     current = plugin.state.parents[1] / "current"
     current.parent.mkdir(parents=True)
