@@ -43,12 +43,20 @@ class AddressSpace(Protocol):
 
 def find(caller: Caller, name: str, *, erasing: bool = False) -> Target:
     """The message, note or session that an id or address stands for. A repository's note is refused."""
-    db = caller.runtime.db
-    shared.refuse_change(caller.runtime, caller.place, name)
-    workspace.refresh(caller.runtime)
-    target = resolve(db, caller.whole(name, erasing=erasing))
-    caller.admit(name, _project_of(caller, target))
+    (target,) = _with_projects(caller, [name], erasing=erasing)
     return target
+
+
+def _with_projects(caller: Caller, names: Sequence[str], *, erasing: bool) -> dict[Target, str | None]:
+    if names:
+        workspace.refresh(caller.runtime)
+    found = {}
+    for name in names:
+        shared.refuse_change(caller.runtime, caller.place, name)
+        target = resolve(caller.runtime.db, caller.whole(name, erasing=erasing))
+        found[target] = _project_of(caller, target)
+        caller.admit(name, found[target])
+    return found
 
 
 def _project_of(caller: Caller, target: Target) -> str | None:
@@ -128,17 +136,18 @@ def listing(caller: Caller, address: str) -> list[str]:
     ]
 
 
-def forget(caller: Caller, names: Sequence[str]) -> dict[str, str | None]:
+def forget(caller: Caller, names: Sequence[str], *, only_here: bool = False) -> dict[str, str | None]:
     """The ids and a server's addresses that were erased, each with its project here."""
     elsewhere = {name: space for name in names if (space := space_of(caller, name))}
-    targets = [find(caller, name, erasing=True) for name in names if name not in elsewhere]
-    projects = {target.id: _project_of(caller, target) for target in targets}
+    if elsewhere and only_here:
+        raise RemoraError(f"{min(elsewhere)} is on the backend's server; erase it with `remora forget`")
+    targets = _with_projects(caller, [name for name in names if name not in elsewhere], erasing=True)
     for name, space in elsewhere.items():
         space.forget(caller, name)
     if targets:
-        erasure.erase(caller.runtime, of_targets(caller.runtime.db, targets), "forgotten")
+        erasure.erase(caller.runtime, of_targets(caller.runtime.db, list(targets)), "forgotten")
     caller.worker.wake()
-    return projects | dict.fromkeys(elsewhere)
+    return {target.id: project for target, project in targets.items()} | dict.fromkeys(elsewhere)
 
 
 def published(caller: Caller, note_id: str) -> list[str]:

@@ -5,7 +5,6 @@ from remora.api.browsing import Json, saved_note
 from remora.api.caller import Caller
 from remora.api.in_project import InProject
 from remora.api.notes import Notes, Scope
-from remora.base.errors import RemoraError
 from remora.runtime import features
 
 
@@ -56,9 +55,7 @@ def forget(caller: Caller, name: str, revision: str | None = None, messages: int
         deciding.check_note(caller, name, revision)
     if messages is not None:
         deciding.check_session(caller, name, messages)
-    if addressing.space_of(caller, name):
-        raise RemoraError(f"{name} is on the backend's server; erase it with `remora forget`")
-    (project,) = addressing.forget(caller, [name]).values()
+    (project,) = addressing.forget(caller, [name], only_here=True).values()
     return forgetting.leftovers(InProject(caller, project) if project else caller)
 
 
