@@ -69,7 +69,8 @@ class Reserve:
         """Raises OSError if a ticket still finds no room."""
         with self._restoring:
             while self._unsaved:
-                self._lacks_spares |= write(home, replace(self._unsaved[0], unsaved=""))
+                if write(home, replace(self._unsaved[0], unsaved="")):
+                    self._lacks_spares = True
                 self._unsaved.popleft()
             if self._lacks_spares:
                 self._lacks_spares = False
