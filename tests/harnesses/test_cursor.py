@@ -4,12 +4,13 @@ import json
 
 import pytest
 
-from remora.base import clock
+from remora.base import clock, tickets
 from remora.capture import importing
-from remora.harnesses import cursor
+from remora.harnesses import base, cursor
 from remora.harnesses.cursor import transcript, workspaces
 from remora.harnesses.events import Kind, ToolKind
 from remora.journal import actions, tombstones
+from remora.worker.jobs import capture
 from remora_installers import changes, probe
 from remora_installers import cursor as installer
 from remora_installers.program import Program
@@ -18,8 +19,15 @@ from tests.capture.writers.cursor import Cursor
 from tests.support.transcripts import ClaudeSession, sample_json, sample_lines
 
 
-def lag(rig, chat):
-    chat.fire = lambda event, **fields: rig.queue("cursor", event, chat.input(event, **fields))
+@pytest.fixture
+def lag(rig, monkeypatch):
+    """From then on a chat's tickets wait, for longer than a Stop would wait for its reply."""
+
+    def begin(chat):
+        monkeypatch.setattr(capture, "REPLY_WAIT_MILLISECONDS", 0)
+        chat.fire = lambda event, **fields: rig.queue("cursor", event, chat.input(event, **fields))
+
+    return begin
 
 
 @pytest.fixture
@@ -53,9 +61,9 @@ def test_the_sample_gives_the_persons_words_and_the_agents_calls(rig, session, s
 
 
 @pytest.mark.parametrize("worker_lags", [False, True])
-def test_a_pause_within_one_minute_takes_its_turns_and_no_other(rig, session, worker_lags):
+def test_a_pause_within_one_minute_takes_its_turns_and_no_other(rig, lag, session, worker_lags):
     if worker_lags:
-        lag(rig, session)
+        lag(session)
     session.turn("before", "kept")
     tombstones.black_out(rig.db, session.name, tick(), None, "paused")
     session.turn("walrus", "walrus")
@@ -217,11 +225,11 @@ def test_a_copy_adds_no_prompt_whose_reply_was_not_read_in_the_original(rig, ses
 
 
 @pytest.mark.parametrize("copied", [["one"], ["one", "two"]])
-def test_a_fork_within_the_minute_doubles_nothing_when_its_hook_is_read_late(rig, session, one_minute, copied):
+def test_a_fork_within_the_minute_doubles_nothing_when_its_hook_is_read_late(rig, lag, session, one_minute, copied):
     for word in copied:
         session.turn(word, word.upper())
     fork = session.fork()
-    lag(rig, fork)
+    lag(fork)
     fork.turn("three", "THREE")
     rig.work()
     assert fork.texts() == ["three", "THREE"]
@@ -230,13 +238,13 @@ def test_a_fork_within_the_minute_doubles_nothing_when_its_hook_is_read_late(rig
 @pytest.mark.parametrize(("turns", "lags_from"), [(2, 0), (4, 0), (4, 1), (4, 2)])
 @pytest.mark.parametrize("last_has_stop", [True, False])
 def test_chats_that_say_the_same_in_one_minute_keep_it_though_the_worker_lags(
-    rig, one_minute, turns, lags_from, last_has_stop
+    rig, lag, one_minute, turns, lags_from, last_has_stop
 ):
     first, second = Cursor(rig), Cursor(rig)
     for chat in (first, second):
         for turn in range(turns):
             if chat is second and turn == lags_from:
-                lag(rig, chat)
+                lag(chat)
             if last_has_stop or turn < turns - 1:
                 chat.turn("yes", "Done.")
             else:
@@ -246,7 +254,7 @@ def test_chats_that_say_the_same_in_one_minute_keep_it_though_the_worker_lags(
     assert [first.texts(), second.texts()] == [["yes", "Done."] * turns] * 2
 
 
-def test_forks_that_go_on_alike_in_one_minute_keep_it_though_the_worker_lags(rig, session, one_minute):
+def test_forks_that_go_on_alike_in_one_minute_keep_it_though_the_worker_lags(rig, lag, session, one_minute):
     session.write("user", "<timestamp>Monday, Jan 05, 2026, 09:00 AM (UTC)</timestamp>\n<user_query>one</user_query>")
     session.reply("ONE")
     session.fire("session-end")
@@ -254,8 +262,55 @@ def test_forks_that_go_on_alike_in_one_minute_keep_it_though_the_worker_lags(rig
     for fork in (first, second):
         fork.fire("session-start")
         if fork is second:
-            lag(rig, fork)
+            lag(fork)
         for _ in range(3):
             fork.turn("yes", "Done.")
     rig.restart()
     assert [first.texts(), second.texts()] == [["yes", "Done."] * 3] * 2
+
+
+def test_the_sweep_leaves_a_chat_to_the_tickets_that_came_meanwhile(rig, lag, one_minute, monkeypatch):
+    first, second = Cursor(rig), Cursor(rig)
+    for _ in range(2):
+        first.turn("yes", "Done.")
+    lag(second)
+    second.ask("yes")
+    listed = tickets.waiting(rig.runtime.home)
+    second.reply("Done.")
+    second.fire("stop")
+    second.turn("yes", "Done.")
+    listings, waiting = iter([listed]), tickets.waiting
+    monkeypatch.setattr(tickets, "waiting", lambda home: next(listings, None) or waiting(home))
+    rig.work()
+    rig.work()
+    assert [first.texts(), second.texts()] == [["yes", "Done."] * 2] * 2
+
+
+def test_a_paused_turn_of_a_fork_is_not_dated_by_the_next_ones_hook(rig, lag, session, one_minute):
+    session.turn("one", "ONE")
+    fork = session.fork()
+    lag(fork)
+    tombstones.black_out(rig.db, fork.name, tick(), None, "paused")
+    fork.turn("walrus", "walrus")
+    tombstones.end_blackout(rig.db, fork.name, tick(), "paused")
+    fork.turn("after", "AFTER")
+    rig.work()
+    assert (session.texts(), "walrus" in fork.texts()) == (["one", "ONE"], False)
+
+
+def test_a_turn_that_waits_for_hooks_which_do_not_come_is_swept_up(rig, lag, session, one_minute):
+    lag(session)
+    session.turn("one", "ONE")
+    session.turn("two", "TWO", hooked=False)
+    rig.restart()
+    assert session.texts() == ["one", "ONE", "two", "TWO"]
+
+
+def test_a_fork_doubles_nothing_when_its_copy_fills_a_reading(rig, lag, session, one_minute, monkeypatch):
+    monkeypatch.setattr(base, "READING_ITEMS", 2)
+    session.turn("one", "ONE")
+    fork = session.fork()
+    lag(fork)
+    fork.turn("two", "TWO")
+    rig.work()
+    assert fork.texts() == ["two", "TWO"]

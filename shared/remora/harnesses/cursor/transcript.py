@@ -51,11 +51,11 @@ def read(path: Path | None, folder: str | None, state: State, ticket: Ticket | N
         for record in lines:
             if not (is_complete := reader.take(record or {}, ticket)):
                 break
-            if reader.reading.is_full:
+            if reader.reading.is_full and not reader.may_hold_copy:
                 yield (reading := reader.finish())
                 state = reading.state
         # Until the waiting hooks are counted, a fork's copy cannot be told from a chat that says the same.
-        reading = Reading(state) if reader.awaits_hooks else reader.finish()
+        reading = Reading(state, awaiting_reply=True) if reader.awaits_hooks else reader.finish()
     if ticket and ticket.event == Kind.STOP and is_complete:
         reading.awaiting_reply = bool(reading.state.get("asked")) or not reading.state.get("ended")
     yield reading
@@ -87,6 +87,11 @@ class _Reader:
         self.hook_taken = 0  # the time of the latest hook that has dated a prompt
         self.awaits_hooks = False
         self.read_to = lines.end
+
+    @property
+    def may_hold_copy(self) -> bool:
+        """Whether a hook was counted for a turn that may yet prove to be a fork's copy."""
+        return bool(self.reading.not_copies) and not self.state.get("is_past_copy")
 
     def finish(self) -> Reading:
         reading, self.reading = self.reading, Reading({})
@@ -158,7 +163,9 @@ class _Reader:
         latest = min(latest, self.written_at)
         is_early = ticket is not None and ticket.at < latest
         if self.hook_taken >= earliest - HOOK_LEAD_MILLISECONDS and not self.state.get("is_past_copy"):
-            self.reading.not_copies.clear()  # that hook may be this prompt's, and what came before a fork's copy
+            # That hook may be this prompt's. What came before may then be a fork's copy, and older than its date.
+            self.reading.not_copies.clear()
+            self.reading.earliest = {id_: min(at, earliest) for id_, at in self.reading.earliest.items()}
             self.awaits_hooks = is_early
         return None if is_early else Sent(earliest, latest)
 
