@@ -149,11 +149,28 @@ def test_injected_text_has_the_short_address_and_its_items_the_whole(sandbox, me
     assert ONE in memory.read("claude:3f")
 
 
+def test_an_injected_note_goes_by_its_id(sandbox, memory, caller):
+    note = memory.remember("The staging database listens on port 5433.")
+    prompt = "Which port does the staging database listen on?"
+    recalled = operations.recall(caller.runtime, folder=str(sandbox.project), prompt=prompt)
+    (address,) = re.findall(r"viking://[^)]+", recalled["context"])
+    assert (address, recalled["items"][0]["uri"]) == (f"viking://local/notes/{note.id}", note.uri)
+    assert memory.read(address) == memory.read(address[:-5]) == memory.read(note.uri)
+    assert memory.notes.verify(address).id == note.id
+    assert memory.forget(address) == [note.id]
+
+
+def test_a_pause_takes_a_sessions_address(memory, caller):
+    store(memory, ONE)
+    pauses.set_paused(caller, True, session="viking://local/sessions/claude:0bfcbc27", only_learning=False)
+    assert [scope for (scope,) in caller.runtime.db.execute("SELECT scope FROM blackouts")] == [SESSION]
+
+
 def test_a_lookup_scans_no_table(memory, caller):
     store(memory, ONE)
     db, statements = caller.runtime.db, []
     db.set_trace_callback(statements.append)
-    prefixes.short(db, ONE)
+    prefixes.shortest(db, ONE)
     caller.whole(f"claude:{uuid.UUID(int=1)}"[:20], prefixes.KINDS)
     db.set_trace_callback(None)
     steps = [row[-1] for statement in statements for row in db.execute(f"EXPLAIN QUERY PLAN {statement}")]

@@ -1,3 +1,4 @@
+import re
 import sqlite3
 from contextlib import closing
 
@@ -41,7 +42,9 @@ def test_an_added_edited_moved_or_deleted_file_takes_effect_by_the_next_prompt(s
     file.write_text("The staging database listens on port 7777.")
     assert ("7777" in (context := prompt()), "6543" in context) == (True, False)
     moved = file.parent.rename(sandbox.home.root / "memories/moved") / "db.md"
-    assert "memories/moved/db.md" in prompt()
+    (address,) = re.findall(r"viking://[^)]+", prompt())
+    with sandbox.memory() as memory:
+        assert memory.notes.get(address).uri.endswith("memories/moved/db.md")
     moved.unlink()
     assert prompt() == ""
 

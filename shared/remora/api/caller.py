@@ -16,7 +16,7 @@ from remora.notes import shared
 from remora.runtime import Runtime
 from remora.worker.client import WorkerClient
 
-KIND_IN = {"messages": "message", "sessions": "session", "summaries": "summary"}
+KIND_IN = {"messages": "message", "notes": "note", "sessions": "session", "summaries": "summary"}
 
 
 class Caller:

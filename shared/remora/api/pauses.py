@@ -2,7 +2,7 @@
 
 from remora import harnesses
 from remora.api.caller import Caller
-from remora.base import clock
+from remora.base import addresses, clock
 from remora.base.errors import RemoraError
 from remora.capture import pausing
 from remora.journal import cursors, sessions
@@ -11,6 +11,8 @@ from remora.journal import cursors, sessions
 def set_paused(caller: Caller, paused: bool, *, session: str | None, only_learning: bool) -> str:
     """Returns the confirmation."""
     db = caller.runtime.db
+    if session and (parts := addresses.split(session)) and parts[0] == "sessions":
+        session = parts[1] or session
     if session and not cursors.get(db, session):
         # As strict as for an erasure, since what is said in a pause is never caught up.
         session = caller.whole(session, ["session"], erasing=True)

@@ -32,6 +32,10 @@ def of_note(path: str) -> str:
     return LOCAL + path
 
 
+def of_note_id(note_id: str) -> str:
+    return f"{LOCAL}notes/{note_id}"
+
+
 def split(address: str) -> tuple[str, str] | None:
     """(top folder, the rest) of a local address; None for anything else."""
     address = address.strip()

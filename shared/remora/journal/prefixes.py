@@ -55,6 +55,12 @@ def short(db: Connection, name: str) -> str:
     return name
 
 
+def shortest(db: Connection, address: str) -> str:
+    """As `short`, but a note goes by its id, if that is one of ours. Its path spells out its project and words."""
+    note = db.execute("SELECT id FROM notes WHERE path = ?", (address.removeprefix(addresses.LOCAL),)).fetchone()
+    return addresses.of_note_id(note[0]) if note and ids.OURS.fullmatch(note[0]) else short(db, address)
+
+
 def _in_range(db: Connection, prefix: str, sources: Sequence[str]) -> Iterator[Candidate]:
     for source in sources:
         rows = db.execute(f"{source} WHERE id >= ?1 AND id < ?1 || char(1114111) ORDER BY id", (prefix,))

@@ -106,7 +106,7 @@ def render(items: Sequence[Item], preamble: str = PREAMBLE) -> str:
 
 def with_short_addresses(db: Connection, items: Sequence[Item]) -> list[Item]:
     """For the last wording only. The records of what was given keep whole addresses."""
-    return [replace(item, uri=prefixes.short(db, item.uri)) for item in items]
+    return [replace(item, uri=prefixes.shortest(db, item.uri)) for item in items]
 
 
 def pack(
