@@ -54,7 +54,7 @@ def explain(runtime: Runtime, *, folder: str, prompt: str) -> dict[str, Any]:
 
 def _recalled(runtime: Runtime, situation: Situation, prompt: str) -> Recalled:
     if not situation.policy.recall:
-        return Recalled("", [], silence="off")
+        return Recalled("", [], silence="paused" if situation.is_paused else "off")
     if not prompt:
         return Recalled("", [], silence="no topic")
     return inject(runtime, situation, prompt=prompt, starting=False)

@@ -7,6 +7,7 @@ from remora.recall.stages.values import Decision
 
 REASONS = {
     "off": "recall is turned off here",
+    "paused": "memory is paused here until `remora resume`",
     "no topic": "the prompt names no topic to search for",
     "no match": "nothing from other sessions or from notes matches the prompt",
     "too weak": "something matched, but too weakly to be worth the agent's attention",

@@ -23,6 +23,7 @@ class Situation:
     harness: str | None
     view: View
     fits: Callable[[str], bool]  # whether the harness takes this much context
+    is_paused: bool = False
 
     def project(self, runtime: Runtime) -> str:
         known = sessions.get(runtime.db, self.session)
@@ -53,4 +54,5 @@ def situate(
     if any_paused and pauses.is_paused(runtime.db, session, situation.project(runtime), clock.now()):
         # Recall stops too, since it would send the prompt to a backend or an embedder.
         situation.policy = replace(situation.policy, capture=False, recall=False)
+        situation.is_paused = True
     return situation

@@ -16,8 +16,9 @@ ORDER = 10
 def status(runtime: Runtime, place: Place) -> dict[str, Any]:
     policy = runtime.policy(place)
     project: dict[str, Any] = {"id": projects.identify(runtime.db, place), "folder": str(place.root)}
-    project |= {"remote": place.remote, "privacy": policy.mode, "capture": policy.capture, "recall": policy.recall}
-    project["paused"] = pauses.is_paused(runtime.db, "", project["id"], clock.now())
+    paused = pauses.is_paused(runtime.db, "", project["id"], clock.now())
+    project |= {"remote": place.remote, "privacy": policy.mode}
+    project |= {"capture": policy.capture and not paused, "recall": policy.recall and not paused, "paused": paused}
     if policy.mode != "on":
         project["set_by"] = (
             PROJECT_FILE if policy.project_mode == policy.mode else f"[privacy] in {runtime.home.config}"
