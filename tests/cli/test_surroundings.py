@@ -46,6 +46,8 @@ def test_a_dash_reads_the_text_from_stdin(sandbox):
     [
         (["remember", os.fsdecode(b"caf\xe9")], "not UTF-8"),
         (["remember", "- a list item"], "Put -- before text"),
+        (["search", "--al", "x"], "Did you mean '--all-projects'?"),
+        (["search", "--limt", "3", "x"], "'--limit'"),
         (["config", "set", "recall.max_token", "5"], "did you mean recall.max_tokens?"),
     ],
 )

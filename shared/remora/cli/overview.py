@@ -6,12 +6,12 @@ GROUPS = {
     "Everyday": ("search", "log", "remember", "why", "forget", "view", "status"),
     "Look closer": ("read", "recall", "sessions", "list", "projects"),
     "Choose what is remembered": ("notes", "rules", "mute", "pause", "resume", "learning", "review"),
-    "Set up": ("install", "import", "config", "doctor", "model", "completion", "stop", "uninstall"),
+    "Set up": ("install", "import", "config", "doctor", "model", "completion", "flush", "stop", "uninstall"),
     "Keep and move your data": ("backup", "restore", "export", "move", "reset"),
-    "Other machines and chats": ("sync", "backend", "push", "pull", "alma-tail", "tg-poll"),
+    "Other machines and chats": ("sync", "backend", "push", "pull", "queue", "alma-tail", "tg-poll"),
 }
 # Synonyms, and what scripts and harnesses run.
-HIDDEN = ("add", "context", "delete", "flush", "ingest", "inspect", "mcp", "queue", "replay", "roots", "summarize")
+HIDDEN = ("add", "context", "delete", "ingest", "inspect", "mcp", "replay", "roots", "summarize")
 # What other tools call our commands.
 OTHER_WORDS = {
     "find": "search",

@@ -8,7 +8,7 @@ from remora.base.terminal import output, paging
 
 @click.command("list", epilog="Example: remora list claude:0bfcbc27 -n 10")
 @click.argument("session")
-@click.option("-n", "limit", type=click.IntRange(0), default=50, show_default=True, help="The last N; 0 is all.")
+@click.option("-n", "--limit", type=click.IntRange(0), default=50, show_default=True, help="The last N; 0 is all.")
 @output.json_option
 @paging.paged
 def command(session: str, limit: int, as_json: bool) -> None:

@@ -13,7 +13,7 @@ from remora.cli.commands import _origin
 @click.option("--file", metavar="PATH", type=click.Path(readable=False), help="Turns that changed a file or folder.")
 @click.option("--branch", metavar="NAME", help="Only the work on this branch.")
 @click.option("--all-projects", is_flag=True, help="Also the other projects whose text may leave them.")
-@click.option("-n", "limit", type=click.IntRange(1), default=100, show_default=True, help="How many entries at most.")
+@click.option("-n", "--limit", type=click.IntRange(1), default=100, show_default=True, help="How many entries at most.")
 @output.json_option
 @paging.paged
 def command(limit: int, as_json: bool, **filters: Any) -> None:

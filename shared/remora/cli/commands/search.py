@@ -12,7 +12,7 @@ from remora.text.terms import terms
 
 @click.command("search", epilog='Example: remora search "retry backoff" -n 5 --since 7d')
 @click.argument("query", nargs=-1, required=True, callback=_options.joined)
-@click.option("-n", "limit", type=click.IntRange(1), default=10, show_default=True, help="How many hits.")
+@click.option("-n", "--limit", type=click.IntRange(1), default=10, show_default=True, help="How many hits.")
 @click.option("-s", "--session", help="Only this session.")
 @click.option("--harness", help="Only this harness's sessions.")
 @click.option("--since", metavar="DATE", help="From this day or time on, such as 7d, yesterday or 2026-01-13.")

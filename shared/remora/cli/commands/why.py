@@ -12,7 +12,7 @@ PROMPT_CHARACTERS = 200
 
 
 @click.command("why", epilog="Example: remora why -n 5")
-@click.option("-n", "count", type=click.IntRange(1), default=3, show_default=True, help="How many of them.")
+@click.option("-n", "--limit", "count", type=click.IntRange(1), default=3, show_default=True, help="How many of them.")
 @click.option("--session", "-s", metavar="SESSION", help="Only this session's.")
 @output.json_option
 @paging.paged
