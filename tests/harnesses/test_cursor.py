@@ -1,6 +1,8 @@
 """What is Cursor's own. The conformance suite has the rest."""
 
 import json
+import random
+from functools import partial
 
 import pytest
 
@@ -314,3 +316,23 @@ def test_a_fork_doubles_nothing_when_its_copy_fills_a_reading(rig, lag, session,
     fork.turn("two", "TWO")
     rig.work()
     assert fork.texts() == ["two", "TWO"]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_chats_and_forks_hold_their_own_turns_whenever_the_worker_runs(rig, lag, one_minute, seed):
+    dice, said = random.Random(seed), {}
+    for _ in range(12):
+        chat = dice.choice([None, *said])
+        if chat is None or dice.random() < 0.2:
+            rig.restart()  # what is forked has been read
+            chat = chat.fork() if chat else Cursor(rig)
+            lag(chat)
+        prompt, reply = dice.choice([("yes", "Done."), ("yes", "Done."), ("yes", "Mended."), ("go on", "Done.")])
+        said.setdefault(chat, []).extend([prompt, reply])
+        steps = [partial(chat.fire, "user-prompt-submit"), partial(chat.prompt, prompt), partial(chat.reply, reply)]
+        for step in steps + [partial(chat.fire, "stop")] * (dice.random() < 0.8):
+            step()
+            if dice.random() < 0.2:
+                rig.work()
+    rig.restart()
+    assert [chat.texts() for chat in said] == list(said.values())

@@ -8,6 +8,7 @@ import hashlib
 import json
 import os
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -86,16 +87,20 @@ class _Reader:
         self.written_at = 0
         self.hook_taken = 0  # the time of the latest hook that has dated a prompt
         self.awaits_hooks = False
+        # The ids of each turn in this reading that is no copy. The first may go on from the reading before.
+        self.own_turns: list[list[str]] = [[]] if self.state.get("is_own") else []
         self.read_to = lines.end
 
     @property
     def may_hold_copy(self) -> bool:
         """Whether a hook was counted for a turn that may yet prove to be a fork's copy."""
-        return bool(self.reading.not_copies) and not self.state.get("is_past_copy")
+        return bool(self.own_turns) and not self.state.get("is_past_copy")
 
     def finish(self) -> Reading:
         reading, self.reading = self.reading, Reading({})
         reading.has_ids_of_words = True
+        reading.not_copies = set(chain.from_iterable(self.own_turns))
+        self.own_turns = [[]] if self.state.get("is_own") else []
         if reading.not_copies:
             self.state["is_past_copy"] = True  # a fork's copy comes before its first turn of its own
         self.lines.end = self.read_to
@@ -155,19 +160,30 @@ class _Reader:
         earliest = query.minute or 0
         latest = query.minute + MINUTE - 1 if query.minute else self.written_at
         asked = [at for at in self.state.get("asked", []) if at >= earliest - HOOK_LEAD_MILLISECONDS]
+        may_be_fork = not self.state.get("is_past_copy")
         if asked and asked[0] <= latest + HOOK_LEAD_MILLISECONDS:
             self.state["asked"], self.hook_taken = asked[1:], asked[0]
-            self.state["is_own"] = asked[0] <= self.written_at  # a copied prompt was there before the hook ran
+            if asked[0] <= self.written_at:
+                self._claim()
+            else:  # a copied prompt was there before the hook ran, whose own prompt is still to come
+                self.awaits_hooks = may_be_fork and (ticket is None or ticket.at <= asked[0])
             return Sent(asked[0], asked[0])
         self.state["asked"] = asked
         latest = min(latest, self.written_at)
         is_early = ticket is not None and ticket.at < latest
-        if self.hook_taken >= earliest - HOOK_LEAD_MILLISECONDS and not self.state.get("is_past_copy"):
-            # That hook may be this prompt's. What came before may then be a fork's copy, and older than its date.
-            self.reading.not_copies.clear()
-            self.reading.earliest = {id_: min(at, earliest) for id_, at in self.reading.earliest.items()}
-            self.awaits_hooks = is_early
+        if may_be_fork and self.hook_taken and self.hook_taken >= earliest - HOOK_LEAD_MILLISECONDS:
+            # With fewer hooks than prompts, the first prompts may be a fork's copy, and the hooks those of the last.
+            self.awaits_hooks |= is_early
+            for id_ in chain.from_iterable(self.own_turns):
+                self.reading.earliest[id_] = min(self.reading.earliest[id_], earliest)
+            if self.own_turns:
+                self.own_turns.pop(0)
+                self._claim()
         return None if is_early else Sent(earliest, latest)
+
+    def _claim(self) -> None:
+        self.state["is_own"] = True
+        self.own_turns.append([])
 
     def _remember(self, number: int, turn: str, sent: Sent) -> Sent:
         """It comes after all that was read. If another turn had its place, the person went back to that message."""
@@ -203,8 +219,6 @@ class _Reader:
         if (text := text.strip()) and (id_ := self._next_id(text)):
             message = Message(id_, role, text, self.state["time"], subfolder=self.state["folder"], **fields)
             self.reading.messages.append(message)
-            if self.state.get("is_own"):
-                self.reading.not_copies.add(id_)
 
     def _next_id(self, content: object) -> str | None:
         """Moves the time on too. None in a turn that is too old to need reading again, and before the first."""
@@ -216,4 +230,6 @@ class _Reader:
         state["latest"] = max(state.get("latest", 0), state["time"])
         id_ = f"cursor:{_digest(state['turn'], state['step'], content)}"
         self.reading.earliest[id_] = state["earliest"]
+        if state.get("is_own"):
+            self.own_turns[-1].append(id_)
         return id_
