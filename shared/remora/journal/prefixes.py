@@ -6,6 +6,7 @@ from sqlite3 import Connection
 from typing import NamedTuple
 
 from remora.base import addresses, ids
+from remora.journal import notes
 
 # By kind: each id with its project.
 STORED = {
@@ -57,8 +58,8 @@ def short(db: Connection, name: str) -> str:
 
 def shortest(db: Connection, address: str) -> str:
     """As `short`, but a note goes by its id, if that is one of ours. Its path spells out its project and words."""
-    note = db.execute("SELECT id FROM notes WHERE path = ?", (address.removeprefix(addresses.LOCAL),)).fetchone()
-    return addresses.of_note_id(note[0]) if note and ids.OURS.fullmatch(note[0]) else short(db, address)
+    note = notes.at_path(db, address.removeprefix(addresses.LOCAL))
+    return addresses.of_note_id(note.id) if note and ids.OURS.fullmatch(note.id) else short(db, address)
 
 
 def _in_range(db: Connection, prefix: str, sources: Sequence[str]) -> Iterator[Candidate]:
