@@ -79,12 +79,10 @@ def _unread(runtime: Runtime, situation: Situation, since: int) -> list[Cursor]:
     db = runtime.db
     found = {cursor.session: cursor for cursor in cursors.unfinished(db, since, MAX_UNREAD + 1)}
     for path in tickets.waiting(runtime.home)[-MAX_TICKETS:]:
-        with contextlib.suppress(OSError, ValueError, TypeError, AttributeError):  # done meanwhile, or damaged
-            ticket = tickets.read(path)
-            if (event := harnesses.event_of(ticket)) and event.kind is not Kind.SESSION_START:
-                name = event.session
-                found[name] = cursors.get(db, name) or Cursor(name, ticket.harness, event.folder, event.source)
-                found[name].seen_at = ticket.at
+        if (event := harnesses.peek(path)) and event.kind is not Kind.SESSION_START:
+            name, ticket = event.session, event.ticket
+            found[name] = cursors.get(db, name) or Cursor(name, ticket.harness, event.folder, event.source)
+            found[name].seen_at = ticket.at
     found.pop(situation.session, None)
     known = (cursor for cursor in found.values() if harnesses.is_known(cursor.harness))
     return sorted(known, key=lambda cursor: -cursor.seen_at)[:MAX_UNREAD]

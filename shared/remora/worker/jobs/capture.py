@@ -23,7 +23,6 @@ REPLY_WAIT_MILLISECONDS = 1500
 REPLY_POLL_SECONDS = 0.05
 RETRY_SECONDS = 15.0
 RESTORE_SECONDS = 1.0
-DAMAGED_TICKET = (ValueError, TypeError, AttributeError, IsADirectoryError, PermissionError)
 SWEEP_DAYS = 30
 SWEEP_SESSIONS = 20
 
@@ -71,7 +70,7 @@ class Job:
             ticket = tickets.read(path)
             event = harnesses.event_of(ticket)
             cursor = self._cursor(event) if event else None
-        except DAMAGED_TICKET:
+        except (ValueError, TypeError, AttributeError, IsADirectoryError, PermissionError):
             # A power cut can empty a ticket. The session's next event captures the same turns.
             health.failed(
                 home, "tickets", f"the damaged ticket {path.name} was set aside; `remora import` adds any turn missed"
@@ -121,17 +120,9 @@ class Job:
             # A reading must not get ahead of a session's tickets, which may date its turns.
             arrived = set(tickets.waiting(self.runtime.home)) - seen
             seen |= arrived
-            skip.update(filter(None, map(_session_of, arrived)))
+            skip.update(event.session for event in map(harnesses.peek, arrived) if event)
             if cursor.session not in skip:
                 try:
                     capture(self.runtime, cursor)
                 except Exception:
                     log.warning("recovery of %s failed", cursor.session, exc_info=True)
-
-
-def _session_of(path: Path) -> str | None:
-    try:
-        event = harnesses.event_of(tickets.read(path))
-    except DAMAGED_TICKET:
-        return None
-    return event.session if event else None
