@@ -66,7 +66,8 @@ def test_a_pause_that_cannot_be_recorded_says_so_and_does_not_set_in_later(sandb
 def test_resuming_a_session_says_when_its_project_is_still_paused(sandbox):
     sandbox.run("pause")
     project = sandbox.json("status")["project"]
-    assert (project["paused"], project["capture"], project["recall"]) == (True, False, False)
+    assert project["paused"] is True
+    assert (project["capture"], project["recall"]) == (False, False)
     assert "paused here until `remora resume`" in sandbox.run("recall", "How do we deploy?").stderr
     assert "still paused" in sandbox.run("resume", "--session", "claude:a").stdout
     assert "no session" in sandbox.run("pause", "--session", "typo", check=False).stderr

@@ -186,9 +186,9 @@ def test_only_the_person_makes_a_rule_stand_or_fall(desk):
 def test_a_muted_rule_is_not_given_and_no_rule_is_recalled_as_data(desk):
     desk.say(UV)
     (rule,) = desk.memory().rules.list()
-    assert "viking://local/notes/" not in desk.context(
-        Claude(desk), "user-prompt-submit", prompt="Do we always use uv or pip?"
-    )
+    context = desk.context(Claude(desk), "user-prompt-submit", prompt="Do we always use uv or pip?")
+    assert rule.uri not in context
+    assert "viking://local/notes/" not in context
     editing.edit(desk.runtime, desk.memory().notes.get(rule.uri).id, recall=False)
     assert desk.given() == []
 
